@@ -1,0 +1,5 @@
+import sys
+
+from crosshead.cli import main
+
+sys.exit(main())
