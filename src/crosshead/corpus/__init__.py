@@ -1,0 +1,1 @@
+"""Dumps, folders and tables as training examples, with splits and statistics."""
