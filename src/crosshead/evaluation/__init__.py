@@ -1,0 +1,1 @@
+"""Scores for titles, boundaries and vectors, and the reports that show them."""
