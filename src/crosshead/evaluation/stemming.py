@@ -7,15 +7,14 @@ stemmer gives ROUGE-1.5.5's scores.
 import functools
 
 _STEP_2 = {
-    **{"ational": "ate", "tional": "tion", "enci": "ence", "anci": "ance", "izer": "ize"},
-    **{"bli": "ble", "alli": "al", "entli": "ent", "eli": "e", "ousli": "ous", "logi": "log"},
-    **{"ization": "ize", "ation": "ate", "ator": "ate", "alism": "al", "iveness": "ive"},
-    **{"fulness": "ful", "ousness": "ous", "aliti": "al", "iviti": "ive", "biliti": "ble"},
-}
+    "ational": "ate", "tional": "tion", "enci": "ence", "anci": "ance", "izer": "ize",
+    "bli": "ble", "alli": "al", "entli": "ent", "eli": "e", "ousli": "ous", "logi": "log",
+    "ization": "ize", "ation": "ate", "ator": "ate", "alism": "al", "iveness": "ive",
+    "fulness": "ful", "ousness": "ous", "aliti": "al", "iviti": "ive", "biliti": "ble",
+}  # fmt: skip
 _STEP_3 = {
-    **{"icate": "ic", "iciti": "ic", "ical": "ic", "alize": "al"},
-    **{"ative": "", "ful": "", "ness": ""},
-}
+    "icate": "ic", "iciti": "ic", "ical": "ic", "alize": "al", "ative": "", "ful": "", "ness": "",
+}  # fmt: skip
 _STEP_4 = dict.fromkeys(
     (
         *("al", "ance", "ence", "er", "ic", "able", "ible", "ant"),
