@@ -1,0 +1,1 @@
+"""Torch modules only: encoders, decoders, their starts and their losses."""
