@@ -8,16 +8,10 @@ from typing import Any
 
 import torch
 
+from crosshead.training.history import Validation
 from crosshead.training.settings import Job
 
 Batch = dict[str, torch.Tensor]
-
-
-@dataclass(frozen=True)
-class Validation:
-    merit: float  # the higher the better: the weights with the best merit are exported
-    scores: dict[str, float]
-    samples: Sequence[tuple[str, str]] = ()  # (written, reference)
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ class Task(ABC):
 
     @abstractmethod
     def validate(self) -> Validation:
-        """Called in eval mode, without gradients."""
+        """Called in eval mode, without gradients, in the mixed precision of training."""
 
     @abstractmethod
     def export(self, folder: Path) -> Export:
