@@ -18,7 +18,8 @@ from crosshead.errors import CrossheadError, InputError
 from crosshead.formats.base import MAX_FILE_BYTES
 from crosshead.formats.decoding import decode
 
-WRITTEN_BACK = ("text", "markdown", "html", "wikitext", "docx")
+MARKDOWN = ("text", "markdown")  # plain text comes back as Markdown
+WRITTEN_BACK = (*MARKDOWN, "html", "wikitext", "docx")
 CAPTIONS = ("srt", "vtt", "whisper", "transcript")
 FORMATS = (*WRITTEN_BACK, "pdf", *CAPTIONS)
 
@@ -75,18 +76,19 @@ def read_path(path: Path, format: str | None = None) -> Document:
     try:
         with Path(path).open("rb") as file:
             _check_size(os.fstat(file.fileno()).st_size, str(path))
-            return read_file(file, str(path), format)
+            data = read_limited(file, str(path))
     except OSError as error:
         raise InputError(path, f"cannot be read: {error.strerror or error}") from error
+    return read(data, str(path), format)
 
 
-def read_file(file: BinaryIO, name: str = "-", format: str | None = None) -> Document:
+def read_limited(file: BinaryIO, name: str) -> bytes:
     """Read an open file or pipe, stopping as soon as it is over the limit."""
     pieces, size = [], 0
     while piece := file.read(1 << 20):
         pieces.append(piece)
         _check_size(size := size + len(piece), name)
-    return read(b"".join(pieces), name, format)
+    return b"".join(pieces)
 
 
 def read_text(text: str, format: str | None = None) -> Document:

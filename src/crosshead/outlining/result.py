@@ -47,7 +47,7 @@ class Outline:
 
         `toc` adds or refreshes a table of contents in Markdown.
         """
-        if self.document.format in ("text", "markdown", "docx") and format == "same":
+        if self.document.format in (*formats.MARKDOWN, "docx") and format == "same":
             format = "markdown"
         elif format != "markdown":
             format = output_format(self.document, format)
@@ -56,9 +56,9 @@ class Outline:
         if toc:
             raise InputError(self.document.name, _TOC_NEEDS_MARKDOWN)
         if format == "json":
-            return json_lines([self.to_dict()])
+            return _json_lines([self.to_dict()])
         if format == "chunks":
-            return json_lines(map(dataclasses.asdict, self.chunks()))
+            return chunk_lines(self.chunks())
         if format == "same":
             data = self.to_bytes()
             return data[len(bom_of(data)) :].decode(self.document.encoding, "replace")
@@ -74,7 +74,7 @@ class Outline:
         data = formats.write(self.document, self.sections)
         if not toc:
             return data
-        if self.document.format not in ("text", "markdown"):
+        if self.document.format not in formats.MARKDOWN:
             raise InputError(self.document.name, _TOC_NEEDS_MARKDOWN)
         from crosshead.formats.toc import toc_edits
 
@@ -123,7 +123,7 @@ class Outline:
         from crosshead.outlining.rendering import markdown_page
 
         document = self.document
-        if document.format in ("text", "markdown"):
+        if document.format in formats.MARKDOWN:
             text = edited(document.source, heading_edits(document, self.sections))
         else:
             parts = ((s, self._passages.blocks(s.start, s.end)) for s in self.sections)
@@ -134,7 +134,12 @@ class Outline:
 _TOC_NEEDS_MARKDOWN = "a table of contents is written in Markdown only; add --format markdown"
 
 
-def json_lines(objects: Iterable[dict[str, Any]]) -> str:
+def chunk_lines(chunks: Iterable[Chunk]) -> str:
+    """What `--format chunks` writes."""
+    return _json_lines(map(dataclasses.asdict, chunks))
+
+
+def _json_lines(objects: Iterable[dict[str, Any]]) -> str:
     text = "".join(json.dumps(fields, ensure_ascii=False) + "\n" for fields in objects)
     # Some readers end a line at these, and a file name that is not UTF-8 holds surrogates.
     return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", text)
