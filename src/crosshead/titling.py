@@ -1,8 +1,10 @@
 """Titles for a file: one for a document, or one for each of its lines or records."""
 
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -55,9 +57,12 @@ def title_file(
     path: Path | None, output: Path | None, request: Request, run: Runner, progress: Progress
 ) -> None:
     """Read a file or standard input, and write its titles to a file or standard output."""
+    if path and str(path).count(" ") > 2 and not path.suffix[1:].isalnum() and not lexists(path):
+        cause = "is not a file; to title a text, send it to standard input"
+        raise InputError(textwrap.shorten(str(path), 60), cause)
     with open_stream(path) as stream:
         format = request.format or record_format(stream, path)
-        if format is None and request.placement.column and not Path(plain_name(path)).suffix:
+        if format is None and request.placement.column:
             format = "csv"
         keeps_input = format in RECORD_FORMATS
         if path and output and not keeps_input and output.exists() and output.samefile(path):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from crosshead.corpus import folder
 from crosshead.corpus.shapes import Article, Pair, Part, pairs_of
 from crosshead.corpus.sources import Reading, Tally, find_sources
 
@@ -16,8 +15,9 @@ def read_examples(path: Path, split: str = "train") -> Iterator[Pair | Article]:
     Of a folder that is divided (a prepared one, or Gigaword's), only `split` is read.
     """
     sources = find_sources([path])
-    if len({source.named_split for source in sources} & set(folder.SPLITS)) > 1:
-        sources = [source for source in sources if (source.named_split or "train") == split]
+    named = [source for source in sources if source.named_split]
+    if len({source.named_split for source in named}) > 1:
+        sources = [source for source in named if source.named_split == split]
     for source in sources:
         yield from source.read(Reading(cores=1), Tally())
 

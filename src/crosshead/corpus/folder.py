@@ -24,7 +24,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     if (version := manifest["format_version"]) > FORMAT_VERSION:
         cause = f"has format_version {version}, and this crosshead reads up to {FORMAT_VERSION}"
         raise InputError(path, f"{cause}; upgrade crosshead, or prepare the data into a new folder")
-    return manifest
+    return manifest if isinstance(manifest.get("splits"), list) else None
 
 
 def write_manifest(folder: Path, contents: dict[str, Any]) -> None:
@@ -36,12 +36,12 @@ def split_file(folder: Path, split: str) -> Path:
     return folder / f"{split}.jsonl"
 
 
-def check_writable(folder: Path) -> None:
-    """Refuse a folder that holds anything but an earlier run's output."""
-    if not folder.exists():
-        return
-    if not folder.is_dir():
+def earlier_splits(folder: Path) -> set[str]:
+    """The splits of an earlier run into this folder. A folder with other files is refused."""
+    if folder.exists() and not folder.is_dir():
         raise InputError(folder, "is a file; give -o a folder")
-    occupied = any(not entry.name.startswith(".") for entry in folder.iterdir())
-    if occupied and read_manifest(folder) is None:
+    if (manifest := read_manifest(folder)) is not None:
+        return {path.stem for path in folder.glob("*.jsonl") if path.stem in manifest["splits"]}
+    if any(folder.glob("[!.]*")):
         raise InputError(folder, "already holds other files; give -o a new or empty folder")
+    return set()

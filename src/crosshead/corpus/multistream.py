@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 from crosshead.corpus.workers import in_order
+from crosshead.formats.streams import check_used_up
 
 STREAM_START = b"BZh91AY&SY"
 
@@ -28,6 +29,7 @@ def unpack(file: BinaryIO, cores: int) -> Iterator[bytes]:
     file.seek(done)
     with bz2.open(file) as rest:
         yield from iter(lambda: rest.read1(_BATCH_BYTES), b"")
+    check_used_up(file)
 
 
 def _batches(file: BinaryIO) -> Iterator[bytes]:

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import json
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -51,7 +50,7 @@ def prepare(
 ) -> Prepared:
     """Write the folder. On any failure but a source that is cut off, it is left as it was."""
     sources = find_sources(paths, reading.titles)
-    folder.check_writable(output)
+    earlier = folder.earlier_splits(output)
     given = [None] * len(sources) if shares else _given_splits(sources)
     names = dict.fromkeys([*folder.SPLITS, *filter(None, given)])
     dropped: Counter[str] = Counter()
@@ -72,11 +71,14 @@ def prepare(
         statistics = writer.titles.statistics(writer.sizes, dropped)
     manifest = {
         "sources": [source.path.name for source in sources],
+        "splits": list(names),
         "complete": not cut_off,
-        "split": None if all(given) else shares or DEFAULT_SHARES,
+        "shares": None if all(given) else shares or DEFAULT_SHARES,
         "statistics": statistics.to_dict(),
     }
     folder.write_manifest(output, manifest)
+    for name in earlier - set(names):
+        folder.split_file(output, name).unlink(missing_ok=True)
     _report_empty_splits(statistics, shares or DEFAULT_SHARES, all(given))
     return Prepared(statistics, _kept_despite(cut_off, output))
 
@@ -117,13 +119,8 @@ def _given_splits(sources: list[Source]) -> list[str | None]:
     divided = len(set(splits) - {None}) > 1
     if divided:
         log.info("keeping the split that the files' names give; pass --split to make a new one")
-    for index, source in enumerate(sources):
-        year = re.fullmatch(r"duc[-_ ]?(\d{4})", source.path.resolve().parent.name.lower())
-        if source.is_test_set and year and len(sources) > 1:
-            splits[index] = f"duc{year[1]}"  # scored by its own protocol, so kept apart
-        elif not source.is_test_set and not divided:
-            splits[index] = None
-    return splits
+        return splits
+    return ["test" if source.is_test_set else None for source in sources]
 
 
 def _tallies(sources: list[Source], dropped: Counter[str], progress: Progress) -> Iterator[Tally]:

@@ -55,9 +55,10 @@ class Source:
 
     @property
     def named_split(self) -> str | None:
-        """The split that its name claims."""
+        """The split that its name claims. DUC has its own, being scored by its own protocol."""
         if self.is_test_set:
-            return "test"
+            year = re.fullmatch(r"duc[-_ ]?(\d{4})", self.path.resolve().parent.name.lower())
+            return f"duc{year[1]}" if year else "test"
         word = _SPLIT_WORD.search(plain_name(self.path))
         if word is None or self.kind not in ("records", "parallel"):
             return None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshead.errors import InputError
+from crosshead.formats import SUFFIXES as DOCUMENT_SUFFIXES
 from crosshead.formats.jsonrecords import Span, json_document, json_lines
 from crosshead.formats.streams import Stream, open_stream, plain_name
 from crosshead.formats.tables import Table, fold, read_table
@@ -36,6 +37,8 @@ def record_format(stream: Stream, path: Path | None) -> str | None:
     opening = stream.opening
     if _SUFFIXES.get(suffix) in TABLE_FORMATS:
         return _SUFFIXES[suffix]
+    if DOCUMENT_SUFFIXES.get(suffix) not in (None, "text", "whisper"):
+        return None  # Markdown may open with JSON front matter
     if suffix not in _SUFFIXES:
         if suffix != ".json" and not _JSON.match(opening):
             header = _TEXT_HEADER.match(opening) if not suffix else None

@@ -48,6 +48,9 @@ def line_slots(stream: Stream) -> Iterator[Slot]:
 
 
 def record_slots(stream: Stream, format: str, placement: Placement) -> Iterator[Slot]:
+    if placement.into and fold(placement.into) == fold(placement.column or "text"):
+        cause = f'"{placement.into}" holds the texts; give --into another name'
+        raise InputError(stream.name, cause)
     if format in TABLE_FORMATS:
         return _table_slots(stream, format, placement)
     return _json_slots(stream, json_spans(stream, format), placement)
@@ -105,9 +108,6 @@ def _table_slots(stream: Stream, format: str, placement: Placement) -> Iterator[
     text_index = text_column(table, placement.column, stream.name)
     wanted = placement.into or "title"
     places = [columns.index(name) for name in find_name(columns, wanted)[:1]]
-    if places == [text_index] and placement.into:
-        cause = f'"{wanted}" is the column of the texts; give --into another name'
-        raise InputError(stream.name, cause, table.header.line)
     if places and not placement.into:
         ahead = list(itertools.islice(rows, _LOOK_AHEAD))
         rows = itertools.chain(ahead, rows)

@@ -38,11 +38,17 @@ def plain_name(path: Path | None) -> str:
     return (path.stem if path.suffix.lower() in PACKERS else path.name).lower()
 
 
+def check_used_up(packed: BinaryIO) -> None:
+    """bz2 and lzma take a damaged stream after the first for the end of the file."""
+    if packed.read(HEAD_BYTES).strip(b"\0"):
+        raise OSError("a stream cannot be unpacked")
+
+
 class _Replayed(io.RawIOBase):
     """Gives back the bytes that were read to identify a stream, since a pipe cannot seek."""
 
-    def __init__(self, head: bytes, rest: Any) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
+    def __init__(self, head: bytes, rest: Any, packed: BinaryIO | None) -> None:
+        self._head, self._rest, self._packed = io.BytesIO(head), rest, packed
 
     def readable(self) -> bool:
         return True
@@ -51,6 +57,8 @@ class _Replayed(io.RawIOBase):
         if size := self._head.readinto(buffer):
             return size
         data = self._rest.read1(len(buffer))
+        if not data and self._packed:
+            check_used_up(self._packed)
         buffer[: len(data)] = data
         return len(data)
 
@@ -156,14 +164,16 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(name, f"cannot be read: {reason}") from error
 
 
-def _take_head(file: Any, piped: bool = False) -> tuple[bytes, BinaryIO]:
+def _take_head(
+    file: Any, piped: bool = False, packed: BinaryIO | None = None
+) -> tuple[bytes, BinaryIO]:
     head = b""
     with contextlib.suppress(EOFError):  # met again by the reader, after what came before it
         while len(head) < HEAD_BYTES and (piece := file.read1(HEAD_BYTES - len(head))):
             head += piece
             if piped and b"\n" in head[10:]:
                 break  # the writer may be waiting for our answer
-    return head, io.BufferedReader(_Replayed(head, file), HEAD_BYTES)
+    return head, io.BufferedReader(_Replayed(head, file, packed), HEAD_BYTES)
 
 
 def _encoding_of(head: bytes) -> tuple[str, bytes]:
@@ -184,7 +194,9 @@ def open_stream(path: Path | None) -> Iterator[Stream]:
             head, body = _take_head(file, piped=not file.seekable())
             packing = next((end for end, magic in _MAGIC.items() if re.match(magic, head)), "")
             if packing:
-                head, body = _take_head(stack.enter_context(PACKERS[packing].open(body)))
+                head, body = _take_head(
+                    stack.enter_context(PACKERS[packing].open(body)), packed=body
+                )
         yield Stream(name, head, body, *_encoding_of(head), file, packing)
 
 

@@ -13,6 +13,7 @@ from crosshead.formats.streams import MAX_LINE, Stream
 SEPARATORS = ",;\t|"
 
 _SAMPLE_LINES = 300  # that decide the separator and the header
+_MOST_TITLE_ROWS = 20
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
@@ -87,18 +88,22 @@ def _guess(sample: list[str], separator: str, names: set[str]) -> tuple[tuple[fl
         index = next(index for index, row in full.items() if row.filled > usual / 2)
     width = len(rows[index].cells)
     widths = [len(row.cells) for place, row in rows.items() if place >= index]
-    regular = widths.count(width) / len(widths)
-    return (bool(named), width > 1 and (bool(named) or regular > 0.6), regular, width), index
+    fitting = widths.count(width)
+    is_table = width > 1 and (bool(named) or fitting > 0.6 * len(rows))
+    return (bool(named), is_table, fitting, width), index
 
 
 def _is_named_header(index: int, rows: dict[int, Row], names: set[str]) -> bool:
-    """It has a wanted name, and no row above could be the header with that name as a value."""
+    """Whether this row has a wanted name, and is not a row of data with that name as a value."""
     row = rows[index]
-    return any(fold(cell) in names for cell in row.cells) and all(
-        above.filled < max(row.filled, 2) or len(above.cells) != len(row.cells)
-        for place, above in rows.items()
-        if place < index
-    )
+    if not any(fold(cell) in names for cell in row.cells):
+        return False
+    width = len(row.cells)
+    above = [other for place, other in rows.items() if place < index]
+    if any(len(other.cells) == width and other.filled >= max(row.filled, 2) for other in above):
+        return False
+    fitting = [len(other.cells) == width for place, other in rows.items() if place > index]
+    return not above or (len(above) <= _MOST_TITLE_ROWS and 2 * sum(fitting) >= len(fitting) > 0)
 
 
 def _rows(lines: Iterable[str], separator: str, name: str, number: int) -> Iterator[Row]:
@@ -151,7 +156,7 @@ def with_cells(row: Row, separator: str, width: int, values: Sequence[tuple[int,
     cells = re.findall(rf'{mark}((?: *"(?:[^"]++|"")*+")?[^{mark}]*)', separator + body)
     if len(cells) != len(row.cells):
         cells = body.split(separator)
-    all_quoted = all(cell.startswith('"') for cell in cells)
+    all_quoted = all(cell.startswith('"') and cell.endswith('"') for cell in cells)
     cells += [""] * (width - len(cells))
     for index, value in values:
         if value.lstrip().startswith(_FORMULA_STARTS):
