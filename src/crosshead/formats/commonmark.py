@@ -14,7 +14,7 @@ from crosshead.document import BlockKind
 from crosshead.errors import InputError
 from crosshead.formats.base import Edit
 
-MAX_NESTING = 100  # a list and its item count one each
+MAX_NESTING = 100  # a list counts twice: for itself and for its item
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _FRONT_MATTER_ENDS = {"---": ("---", "..."), "+++": ("+++",)}
@@ -68,7 +68,9 @@ class Span:
 
 @functools.cache
 def _block_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable("inline")
+    return (
+        MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 4}).enable("table").disable("inline")
+    )
 
 
 @functools.cache
@@ -91,9 +93,9 @@ def parse(lines: list[str], name: str, references: dict[str, Any]) -> list[Span]
     body = "\n" * skipped + "\n".join(lines[skipped:]) + "\n"
     spans: list[Span] = []
     for token in _block_parser().parse(body, references):
-        if token.level >= MAX_NESTING - 1 and token.map:  # the parser would drop the rest
-            cause = f"lists or quotations are nested over {MAX_NESTING // 2} deep; flatten them"
-            raise InputError(name, cause, token.map[0] + 1)
+        if token.level > MAX_NESTING + 1 and token.map:  # deeper still, the parser drops text
+            cause = f"is nested over {MAX_NESTING // 2} lists or {MAX_NESTING} quotations deep"
+            raise InputError(name, f"{cause}; flatten it", token.map[0] + 1)
         if token.level == 0 and token.map and token.type in _KINDS:
             first, stop = token.map
             while stop > first + 1 and not lines[stop - 1].strip():

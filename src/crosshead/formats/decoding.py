@@ -22,7 +22,7 @@ _CONTROL = re.compile("[\x00-\x07\x0e-\x19\x1c-\x1f]")
 _FOREIGN = re.compile(r"[^\x00-\x7f]")
 _FOREIGN_RUN = re.compile(r"[^\x00-\x7f]{4,}")
 _SYMBOL_IN_WORD = re.compile(r"[a-z][¢-¬¯-³¶¸-¿×÷][a-z]")
-_MAC_APOSTROPHE = re.compile(rb"[a-z]\xd5(?:s|t|re|ve|ll)\b")
+_MAC_APOSTROPHE = re.compile(rb"[a-z\x87-\x9f]\xd5(?:s|t|re|ve|ll)\b")
 
 
 class Decoded(NamedTuple):

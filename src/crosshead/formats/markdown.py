@@ -11,7 +11,7 @@ from crosshead.formats.commonmark import Lines, Span
 from crosshead.formats.decoding import decode
 from crosshead.formats.extensions import keep_whole
 
-_TITLE_FIELD = re.compile(r"""title *[:=] *(["']?)([^>|\s].*)\1""", re.I)
+_TITLE_FIELD = re.compile(r"""title *[:=] *(["']?)([^>|\s"'].*)\1""", re.I)
 _HTML_HEADING = re.compile(r"\s*(?:<(?:div|p|center|a)\b[^<>]*>\s*)*<h([1-6])\b[^<>]*>", re.I)
 
 
@@ -48,7 +48,7 @@ def title_of(lines: Lines, blocks: tuple[Block, ...]) -> str:
     """The front matter's title, or else a top-level heading that opens the text and is alone."""
     for line in lines.texts[: commonmark.front_matter_length(lines.texts)]:
         if match := _TITLE_FIELD.fullmatch(line.rstrip()):
-            return match[2].strip("\"'") and match[2]
+            return match[2]
     tops = [block for block in blocks if block.level == 1]
     return tops[0].text if len(tops) == 1 and tops[0] is blocks[0] else ""
 

@@ -12,14 +12,15 @@ from crosshead.document import Document
 from crosshead.formats import commonmark, markdown
 from crosshead.formats.commonmark import Lines, Span
 from crosshead.formats.decoding import decode
-from crosshead.formats.walls import SENTENCE_END
+from crosshead.formats.walls import SENTENCE_END, UNWRAPPED_CHARS
 
 write = markdown.write
 
 _MAX_HEADING_CHARS = 100
 _MAX_ITEM_CHARS = 500  # of unindented lines that may still belong to the list item above them
 _UNDERLINE = re.compile(r"([~^*+#])\1{3,}")
-_MARKED = re.compile(r"\s|$|>|[-+*]\s|\d{1,9}[.)]\s")
+_ITEM = re.compile(r"[-+*]\s|\d{1,9}[.)]\s")
+_MARKED = re.compile(rf"\s|$|>|{_ITEM.pattern}")
 _CODE_MARK = re.compile(r"[{}\[\]()=<>_/\\#$|]|\S {3}")
 
 
@@ -31,7 +32,7 @@ def read(data: bytes, name: str) -> Document:
         "---" if n in minor else text if text.strip() else "" for n, text in enumerate(lines.texts)
     ]
     references: dict[str, Any] = {}
-    spans = []
+    spans: list[Span] = []
     for span in commonmark.parse(masked, name, references):
         if span.kind == "heading" and span.stop - span.first > 1:
             span.level = 3 if span.stop - 1 in minor else span.level
@@ -93,7 +94,11 @@ def _without_running_text(span: Span, lines: Lines) -> Iterator[Span]:
 
 
 def _opens_sentence(above: str, line: str) -> bool:
-    ended = SENTENCE_END.search(above[-20:]) or len(above) < 0.6 * len(line) or len(above) > 160
+    ended = (
+        SENTENCE_END.search(above[-20:])
+        or len(above) < 0.6 * len(line)
+        or len(above) > UNWRAPPED_CHARS
+    )
     return bool(ended) and not line[:1].islower()
 
 
@@ -108,7 +113,7 @@ def _with_indented_prose(spans: list[Span], lines: Lines) -> list[Span]:
             sizes[span.first <= indented_until] += (
                 lines.starts[span.stop] - lines.starts[span.first]
             )
-    if sizes[True] <= sizes[False]:
+    if sizes[True] <= max(sizes[False], _MAX_ITEM_CHARS):
         return spans
     found: list[Span] = []
     for span in spans:
@@ -117,7 +122,8 @@ def _with_indented_prose(spans: list[Span], lines: Lines) -> list[Span]:
             for filled, group in groupby(numbers, lambda n: bool(lines.texts[n].strip())):
                 if filled:
                     run = list(group)
-                    found.append(Span("paragraph", run[0], run[-1] + 1))
+                    is_item = _ITEM.match(lines.texts[run[0]].lstrip())
+                    found.append(Span("list" if is_item else "paragraph", run[0], run[-1] + 1))
         elif found and found[-1].stop == span.first and found[-1].kind == span.kind == "paragraph":
             found[-1].stop = span.stop  # under its indented first line
         else:
@@ -127,4 +133,5 @@ def _with_indented_prose(spans: list[Span], lines: Lines) -> list[Span]:
 
 def _is_prose(texts: list[str]) -> bool:
     text = " ".join(map(str.strip, texts))
-    return len(_CODE_MARK.findall(text)) <= len(text) / 25
+    wordy = SENTENCE_END.search(text[-20:]) or len(text.split()) > 6 * sum(map(bool, texts))
+    return bool(wordy) and len(_CODE_MARK.findall(text)) <= len(text) / 25

@@ -165,6 +165,6 @@ def run_here(
                 progress(done, len(jobs))
         return
     for job in jobs:  # a bar of its own, which is gone before the result is printed
-        with progress_bar(job.name if job.path else "Outlining") as progress:
+        with progress_bar(job.name) as progress:
             result = run_job(model, job, request, progress)
         yield result

@@ -16,6 +16,8 @@ MAX_TOKENS = 512
 # The source of these is mostly markup or times, so their chunks hold what a reader sees.
 _MARKED_UP = ("html", *formats.CAPTIONS)
 
+_Cuts = tuple[re.Pattern[str], ...]
+
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n(?![\r\n])")
 _ITEM = re.compile(r"\n(?=[-+*•] |\d{1,9}[.)] )")
 _LINE = re.compile(r"\n|\r(?!\n)")
@@ -39,7 +41,7 @@ class _Budget:
         self.count, self.limit = count, limit
         self._overhead = count("")  # marks such as [CLS], which a chunk has once
 
-    def split(self, text: str, cuts: tuple[re.Pattern[str], ...]) -> Iterator[tuple[str, int]]:
+    def split(self, text: str, cuts: _Cuts) -> Iterator[tuple[str, int]]:
         """`text` in parts that fit, each with its count."""
         if (tokens := self.count(text)) <= self.limit:
             yield text, tokens
@@ -101,14 +103,14 @@ def _joined(pieces: list[_Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def _cuts_for(block: Block) -> tuple[re.Pattern[str], ...]:
+def _cuts_for(block: Block) -> _Cuts:
     return _LINE_CUTS if block.kind in ("code", "table") else _PROSE_CUTS
 
 
 def _source_pieces(
     source: str, section: Section, blocks: list[Block], budget: _Budget
 ) -> Iterator[_Piece]:
-    cuts_from = {section.start: _LINE_CUTS}
+    cuts_from: dict[int, _Cuts] = {section.start: _LINE_CUTS}
     for block in blocks:
         cuts_from[block.start] = _cuts_for(block)
         nests = block.kind != "paragraph" and block.protected

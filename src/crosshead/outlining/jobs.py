@@ -53,7 +53,7 @@ class Job:
 
     @property
     def name(self) -> str:
-        return str(self.path or "-")
+        return str(self.path or "standard input")
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,10 @@ def run_job(
             document = formats.read(job.data or b"", "-", request.input_format)
         if why := _mismatch(document.format, request):
             return _passed_over(job, why)
-        return _process(model, document, request, progress, lenient=job.folder is not None)
+        return _process(model, job, document, request, progress)
     except InputError as error:
-        return Result(error=str(error))
+        source = job.name if error.source == "-" else error.source
+        return Result(error=str(InputError(source, error.cause, error.line)))
 
 
 def _mismatch(kind: str, request: Request) -> str:
@@ -108,15 +109,10 @@ def _passed_over(job: Job, why: str) -> Result:
 
 
 def _process(
-    model: Model | None,
-    document: Document,
-    request: Request,
-    progress: Progress | None,
-    *,
-    lenient: bool,
+    model: Model | None, job: Job, document: Document, request: Request, progress: Progress | None
 ) -> Result:
     findings = tuple(
-        f"{document.name}, {stretch.place}: {stretch.words:,} words without a heading "
+        f"{job.name}, {stretch.place}: {stretch.words:,} words without a heading "
         f"(the limit is {request.max_words:,}); add one, or run crosshead outline --in-place"
         for stretch in (long_stretches(document, request.max_words) if request.max_words else ())
     )
@@ -126,7 +122,7 @@ def _process(
     format = "same" if edits else output_format(document, request.format)
     outline = _outline(model, document, format, request, progress)
     is_markdown = format == "markdown" or (format == "same" and document.format in formats.MARKDOWN)
-    toc = request.toc and (is_markdown or not lenient)
+    toc = request.toc and (is_markdown or not job.folder)  # a folder's other files go without
     data: bytes | None
     if request.diff:
         data, format = _diff(outline, toc), "diff"
@@ -136,7 +132,7 @@ def _process(
         data = outline.to_bytes(format, toc=toc)
     if request.in_place and data == document.original:
         data = None
-    notices = tuple(f"{document.name}: {notice}" for notice in outline.notices)
+    notices = tuple(f"{job.name}: {notice}" for notice in outline.notices)
     binary = format == "same" and document.format == "docx"
     return Result(data, "docx" if binary else format, notices, findings)
 

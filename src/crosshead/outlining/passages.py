@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from crosshead.document import Block, Document
 
 _WORD = re.compile(r"\w+")
-_MAX_MARKUP = 2_000  # characters between two words of a block's text
+_MAX_MARKUP = 20_000  # characters between two words of a block's text
 
 
 class Passages:
@@ -51,13 +51,12 @@ class Passages:
         if key not in self._alignments:
             source, offset = self._document.source, block.start
             in_source, in_text = [], []
-            reach = _MAX_MARKUP
             for word in _WORD.finditer(block.text):
-                found = source.find(word[0], offset, min(offset + reach + len(word[0]), block.end))
-                reach = _MAX_MARKUP if found >= 0 else min(2 * reach, 50 * _MAX_MARKUP)
+                # By its first letters only: markup may stand inside a word, as in [[bee]]s.
+                found = source.find(word[0][:3], offset, min(offset + _MAX_MARKUP, block.end))
                 if found >= 0:
                     in_source.append(found)
                     in_text.append(word.start())
-                    offset = found + len(word[0])
+                    offset = found + (len(word[0]) if source.startswith(word[0], found) else 1)
             self._alignments[key] = ([*in_source, block.end], [*in_text, len(block.text)])
         return self._alignments[key]

@@ -1,5 +1,6 @@
 """An outline as a fresh Markdown text, for formats that are not Markdown, and for a notebook."""
 
+import dataclasses
 import html
 import re
 from collections.abc import Iterable, Iterator
@@ -30,22 +31,24 @@ def markdown_page(title: str, parts: Iterable[tuple[Section, list[Block]]]) -> s
 
 
 def paragraphs(blocks: list[Block]) -> Iterator[Block]:
-    """The blocks other than headings, with cues run together into paragraphs."""
+    """The blocks other than headings, with each speaker's cues run together into paragraphs."""
     spoken: Block | None = None
     for block in blocks:
-        if block.kind == "cue":
-            start, text = (spoken.start, f"{spoken.text} ") if spoken else (block.start, "")
-            spoken = Block("paragraph", start, block.end, text + block.text)
-            ended = block.text.endswith((".", "?", "!"))
-            if len(spoken.text) < _SPOKEN_PARAGRAPH_CHARS * (1 if ended else 2):
-                continue
+        if spoken and block.kind == "cue" and _goes_on(spoken, block):
+            spoken = dataclasses.replace(spoken, end=block.end, text=f"{spoken.text} {block.text}")
+            continue
         if spoken:
             yield spoken
-            spoken = None
+        spoken = block if block.kind == "cue" else None
         if block.kind not in ("cue", "heading") and block.text:
             yield block
     if spoken:
         yield spoken
+
+
+def _goes_on(spoken: Block, cue: Block) -> bool:
+    limit = _SPOKEN_PARAGRAPH_CHARS * (1 if spoken.text.endswith((".", "?", "!")) else 2)
+    return cue.speaker in ("", spoken.speaker) and len(spoken.text) < limit
 
 
 def _clock(time: float) -> str:
@@ -71,6 +74,8 @@ def _markdown(block: Block) -> str:
         width = max(map(len, cells))
         cells[:1] = [cells[0] + [""] * (width - len(cells[0])), ["---"] * width]
         return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+    if block.kind == "cue" and block.speaker:
+        return f"**{escape(block.speaker)}:** {escape(block.text)}"
     return _line(block.text)
 
 

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from crosshead import formats
-from crosshead.document import Chunk, Document, Section
+from crosshead.document import Block, Chunk, Document, Section
 from crosshead.errors import CrossheadError, InputError
 from crosshead.formats.base import edited, splice
 from crosshead.formats.decoding import bom_of
@@ -147,19 +148,15 @@ def _json_lines(objects: Iterable[dict[str, Any]]) -> str:
 
 def authors_outline(document: Document) -> Outline:
     """The outline by existing headings alone. Text above the first is a section without a name."""
-    headings = [block for block in document.blocks if block.kind == "heading"]
-    openings = [(block.text, block.level, block.start, block.page) for block in headings]
-    if document.blocks and document.blocks[0].kind == "heading":
-        openings[0] = (headings[0].text, headings[0].level, 0, headings[0].page)
-    elif document.source:
-        page = document.blocks[0].page if document.blocks else None
-        openings.insert(0, ("", min((block.level for block in headings), default=2), 0, page))
-    ends = [*(start for _, _, start, _ in openings[1:]), len(document.source)]
-    times = (0.0, document.duration) if document.duration is not None else (None, None)
-    sections = tuple(
-        Section(
-            heading, level, start, end, False, 1.0, *(times if not headings else (None, None)), page
-        )
-        for (heading, level, start, page), end in zip(openings, ends, strict=False)
-    )
-    return Outline(document, document.title, sections)
+    blocks = document.blocks
+    openers = [block for n, block in enumerate(blocks) if n == 0 or block.kind == "heading"]
+    if not openers and document.source:
+        openers = [Block("paragraph", 0, 0, "")]
+    top = min((block.level for block in openers if block.kind == "heading"), default=2)
+    edges = [0, *(block.start for block in openers[1:]), len(document.source)]
+    sections = []
+    for block, (start, end) in zip(openers, pairwise(edges), strict=False):
+        heading, level = (block.text, block.level) if block.kind == "heading" else ("", top)
+        times = (0.0, document.duration) if block.kind == "cue" else (None, None)
+        sections.append(Section(heading, level, start, end, False, 1.0, *times, page=block.page))
+    return Outline(document, document.title, tuple(sections))

@@ -32,7 +32,7 @@ def token_counter(tokenizer: TokenizerChoice) -> Callable[[str], int]:
         return _SIMPLE[tokenizer] if tokenizer in _SIMPLE else _named(tokenizer)
     if hasattr(tokenizer, "no_truncation"):  # a copy, so that the caller's keeps its settings
         return _untruncated(copy.deepcopy(tokenizer))
-    encode = getattr(tokenizer, "encode", tokenizer)
+    encode: Any = getattr(tokenizer, "encode", tokenizer)
     return lambda text: tokens if isinstance(tokens := encode(text), int) else len(tokens)
 
 
