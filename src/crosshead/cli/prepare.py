@@ -74,6 +74,6 @@ def command(
     with as_files(sources) as paths, progress_bar("Reading (MB)") as progress:
         result = prepare(paths, output, reading, shares, progress)
     statistics = result.statistics
-    click.echo(json.dumps(statistics.to_dict()) if as_json else statistics.table())
+    click.echo((json.dumps(statistics.to_dict()) if as_json else statistics.table()).encode())
     if result.cut_off:
         raise result.cut_off

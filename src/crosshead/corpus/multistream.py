@@ -10,9 +10,9 @@ from crosshead.formats.streams import check_used_up
 
 STREAM_START = b"BZh91AY&SY"
 
-_BATCH_BYTES = 1 << 20
+_BATCH_BYTES = 1 << 18
 _LONGEST_STREAM = 8 << 20  # packed; a stream of Wikipedia's holds a hundred pages
-_MOST_UNPACKED = 64 << 20
+_MOST_UNPACKED = 32 << 20
 
 
 def unpack(file: BinaryIO, cores: int) -> Iterator[bytes]:
@@ -24,7 +24,7 @@ def unpack(file: BinaryIO, cores: int) -> Iterator[bytes]:
             if data is None:
                 break
             done += size
-            yield data
+            yield from (data[at : at + _BATCH_BYTES] for at in range(0, len(data), _BATCH_BYTES))
     # What remains is the last stream, a very long one, or a damaged one that must fail in place.
     file.seek(done)
     with bz2.open(file) as rest:

@@ -131,7 +131,8 @@ class Stream:
         with reading(self.name):
             for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
                 if "\0" in line:
-                    raise InputError(self.name, "is binary, not text; export it as text", number)
+                    cause = "is binary, not text (it holds a NUL byte); export it as plain text"
+                    raise InputError(self.name, cause, number)
                 if len(line) > limit:
                     cause = f"is over the limit of {limit:,} characters; divide it"
                     raise InputError(self.name, cause, number)
