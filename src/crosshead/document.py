@@ -27,6 +27,7 @@ class Block:
     protected: tuple[tuple[int, int], ...] = ()
     time: float | None = None  # of a cue's start, in seconds
     page: int | None = None  # from 1
+    speaker: str = ""  # of a cue
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,3 +29,12 @@ FILLERS = _words(
     really actually basically maybe kind sort gonna wanna got get going go thing things something
     anything right say said want see lot bit now thank thanks hi hello"""
 )
+
+NEGATIONS = _words("not no never without don't doesn't isn't can't cannot won't")
+
+NUMBERS = _words(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+    ninety hundred thousand million billion trillion dozen third fourth fifth sixth seventh eighth
+    ninth tenth"""
+)

@@ -1,7 +1,7 @@
 """What each family of models does for `Model`."""
 
 import importlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -29,12 +29,14 @@ class Request:
     text: str
     style: Style = "heading"
     max_chars: int | None = None
-    # For each lower-case word, the share of the document's other sections that hold it.
-    elsewhere: Mapping[str, float] | None = None
+    neighbours: Sequence[Set[str]] = ()  # the lower-case words of each nearby section
 
 
 class Writer(Protocol):
     """Called from several threads at once. No result depends on the rest of its batch."""
+
+    def reads(self, text: str) -> bool:
+        """Whether the text is in a language that the model was trained on, as far as it knows."""
 
     def suggest(self, requests: Sequence[Request], n: int) -> list[list[Title]]:
         """Up to `n` different, post-processed titles for each, best first."""

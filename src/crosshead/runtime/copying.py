@@ -1,0 +1,103 @@
+"""The bundled family: a decoder that writes a word of its own or copies one of the text's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from crosshead.document import Title
+from crosshead.errors import ModelError
+from crosshead.runtime.choosing import Choice, choose
+from crosshead.runtime.copying_steps import Reading, decode
+from crosshead.runtime.encoder import Encoder
+from crosshead.runtime.folder import Graph, ModelFolder
+from crosshead.runtime.language import is_in_language
+from crosshead.runtime.lazy import once
+from crosshead.runtime.passage import read_passage
+from crosshead.runtime.vocabulary import Vocabulary
+from crosshead.runtime.writer import Request, Space
+
+READER_OUTPUTS = ("memory", "prior", "start", "role")
+DECODER_OUTPUTS = ("chances", "next_state")
+
+
+class CopyingWriter:
+    def __init__(
+        self,
+        encoder: Encoder,
+        vocabulary: Vocabulary,
+        graph: Callable[[str], Graph],
+        styles: dict[str, dict[str, Any]],
+        postprocess: Sequence[str],
+    ) -> None:
+        self._encoder, self._vocabulary, self._postprocess = encoder, vocabulary, postprocess
+        self._reader = once(lambda: graph("reader"))
+        self._role_reader = once(lambda: graph("role_reader"))
+        self._decoder = once(lambda: graph("decoder"))
+        self._styles = {style: Choice(**settings) for style, settings in styles.items()}
+
+    def reads(self, text: str) -> bool:
+        return is_in_language(text, self._vocabulary.lower_case, self._vocabulary.commonest)
+
+    def suggest(self, requests: Sequence[Request], n: int) -> list[list[Title]]:
+        titles: list[list[Title]] = [[] for _ in requests]
+        # A model that was taught one style writes that one.
+        known = [
+            r if r.style in self._styles else replace(r, style=next(iter(self._styles)))
+            for r in requests
+        ]  # type: ignore[arg-type]
+        for style, choice in self._styles.items():
+            rows = [row for row, request in enumerate(known) if request.style == style]
+            readings = [self._read(known[row], self._reader()) for row in rows]
+            for row, found in zip(rows, self._write(readings, choice, n), strict=True):
+                titles[row] = found
+        return titles
+
+    def _write(self, readings: list[Reading], choice: Choice, n: int) -> list[list[Title]]:
+        def attempt(some: list[Reading], limited: bool) -> list[list[Title]]:
+            width = max(choice.width, n + 1)
+            found = decode(self._decoder(), self._vocabulary, some, choice, width, limited)
+            return [
+                choose(drafts, reading, self._vocabulary, choice, self._postprocess)
+                for drafts, reading in zip(found, some, strict=True)
+            ]
+
+        def fitting(titles: list[Title], reading: Reading) -> list[Title]:
+            limit = reading.request.max_chars
+            return [title for title in titles if limit is None or len(title.text) <= limit]
+
+        titles = attempt(readings, limited=False)
+        long = [i for i, found in enumerate(titles) if found[:1] != fitting(found[:1], readings[i])]
+        for row, found in zip(
+            long, attempt([readings[i] for i in long], limited=True), strict=True
+        ):
+            titles[row] = found
+        return [fitting(found, r)[:n] for found, r in zip(titles, readings, strict=True)]
+
+    def _read(self, request: Request, reader: Graph) -> Reading:
+        passage = read_passage(request, self._encoder.pieces)
+        inputs = {name: array[None] for name, array in self._encoder.read(passage).items()}
+        outputs = {name: array[0] for name, array in reader(**inputs).items()}
+        return Reading(request, passage.words, **outputs)
+
+    def embed(self, texts: Sequence[str], space: Space) -> np.ndarray:
+        if space == "topic":
+            return np.stack([self._encoder.topic(text) for text in texts])
+        return np.stack([self._read(Request(text), self._role_reader()).role for text in texts])
+
+
+def open_writer(folder: ModelFolder) -> CopyingWriter:
+    if not folder.has("decoder.onnx"):
+        raise ModelError(f"{folder.path}: has no title head; train one with --from this folder")
+
+    def graph(name: str) -> Graph:
+        # A finetuned model keeps the reader that it began with, so that its vectors stay put.
+        shared = name == "role_reader" and not folder.has("role_reader.onnx")
+        return folder.graph("reader" if shared else name)
+
+    vocabulary = Vocabulary(**folder.json("vocabulary.json"))
+    config = folder.config
+    return CopyingWriter(
+        Encoder(folder), vocabulary, graph, config["styles"], config["postprocess"]
+    )

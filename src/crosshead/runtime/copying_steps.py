@@ -1,0 +1,174 @@
+"""The copying decoder's step in the beam search, and what it may not write.
+
+A token below the vocabulary's size is that word. The rest are the passage's words, each by its
+first place; a word that is both goes by its place.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crosshead.runtime.english import DANGLING, FUNCTION_WORDS, NEGATIONS
+from crosshead.runtime.folder import Graph
+from crosshead.runtime.passage import SHARES, Word
+from crosshead.runtime.search import State, beam_search
+from crosshead.runtime.vocabulary import END, NO_LIMIT, UNKNOWN, Vocabulary, budget_of
+from crosshead.runtime.writer import Request
+
+if TYPE_CHECKING:
+    from crosshead.runtime.choosing import Choice
+
+_ABSENT = -1e4
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    request: Request
+    words: list[Word]
+    memory: np.ndarray
+    prior: np.ndarray
+    start: np.ndarray
+    role: np.ndarray
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    keys: list[str]
+    score: float
+    ended: bool
+
+
+def decode(
+    decoder: Graph,
+    vocabulary: Vocabulary,
+    readings: list[Reading],
+    choice: "Choice",
+    width: int,
+    limited: bool,
+) -> list[list[Draft]]:
+    """With `limited`, the decoder is told each request's `max_chars` and held to it."""
+    if not readings:
+        return []
+    steps = _Steps(decoder, vocabulary, readings, choice, limited)
+    state = {
+        "state": np.stack([reading.start for reading in readings])[:, None],
+        "used": np.zeros((len(readings), 1, steps.places), np.float32),
+    }
+    found = beam_search(
+        steps,
+        state,
+        len(readings),
+        width=width,
+        max_length=choice.max_words + 1,
+        end=END,
+        length_penalty=choice.length_penalty,
+    )
+    return [
+        [Draft([steps.key(row, t) for t in h.tokens], h.score, h.ended) for h in hypotheses]
+        for row, hypotheses in enumerate(found)
+    ]
+
+
+class _Steps:
+    def __init__(
+        self,
+        decoder: Graph,
+        vocabulary: Vocabulary,
+        readings: list[Reading],
+        choice: "Choice",
+        limited: bool,
+    ) -> None:
+        self.decoder, self.vocabulary, self.readings = decoder, vocabulary, readings
+        self.size = len(vocabulary.words)
+        # Always padded alike, so that no sum depends on the rest of the batch.
+        self.places = 1 + sum(SHARES[readings[0].request.style])
+        shape = len(readings), self.places
+        self.memory = np.zeros((*shape, readings[0].memory.shape[1]), np.float32)
+        self.prior = np.full(shape, _ABSENT, np.float32)
+        self.first = np.zeros(shape, np.int64)  # each word's first place; 0 for padding
+        self.ids = np.full(shape, UNKNOWN)
+        self.weights = np.ones((len(readings), self.size + self.places), np.float32)
+        self.weights[:, : self.size] = np.exp(-choice.invention_cost)
+        free = FUNCTION_WORDS | DANGLING
+        self.weights[:, [END, *(vocabulary.ids[w] for w in free if w in vocabulary.ids)]] = 1
+        # A "not" that the text lacks turns its meaning round.
+        self.weights[:, [vocabulary.ids[w] for w in NEGATIONS if w in vocabulary.ids]] = 0
+        for row, reading in enumerate(readings):
+            keys, firsts = [word.key for word in reading.words], {"": 0}
+            self.memory[row, : len(keys)] = reading.memory
+            self.prior[row, : len(keys)] = reading.prior
+            self.first[row, : len(keys)] = [firsts.setdefault(k, i) for i, k in enumerate(keys)]
+            self.ids[row, : len(keys)] = [vocabulary.ids.get(key, UNKNOWN) for key in keys]
+            self.weights[row, self.ids[row]] = 0
+        self.weights[:, self.size :] = self.first == np.arange(self.places)
+        self.weights[:, self.size] = 0
+        self.same = (self.first[:, :, None] == self.first[:, None]).astype(np.float32)
+        self.lengths = np.array([len(word) for word in vocabulary.words]) if limited else None
+
+    def key(self, row: int, token: int) -> str:
+        if token < self.size:
+            return self.vocabulary.words[token]
+        return self.readings[row].words[token - self.size].key
+
+    def __call__(
+        self, rows: np.ndarray, history: np.ndarray, state: State
+    ) -> tuple[np.ndarray, State]:
+        last = history[:, :, -1] if history.shape[2] else np.full((len(rows), 1), END)
+        place = np.maximum(last - self.size, 0)
+        copied = last >= self.size
+        matches = self.same[rows[:, None], place] * copied[:, :, None]
+        used = np.maximum(state["used"], matches)
+        left = self._characters_left(rows, history)
+        budget = np.full(last.shape, NO_LIMIT) if left is None else np.vectorize(budget_of)(left)
+        outputs = self.decoder(
+            memory=self.memory[rows],
+            prior=self.prior[rows],
+            state=state["state"],
+            previous=np.where(copied, self.ids[rows[:, None], place], last),
+            matches=matches,
+            used=used,
+            budget=budget,
+        )
+        chances, ids = outputs["chances"], self.ids[rows, None]
+        written = np.take_along_axis(chances, ids, axis=2) * (ids != UNKNOWN)
+        chances[:, :, self.size :] = chances[:, :, self.size :] @ self.same[rows] + written
+        chances *= self.weights[rows, None]
+        self._forbid(chances, rows, history, left)
+        with np.errstate(divide="ignore"):
+            return np.log(chances), {"state": outputs["next_state"], "used": used}
+
+    def _characters_left(self, rows: np.ndarray, history: np.ndarray) -> np.ndarray | None:
+        if self.lengths is None:
+            return None
+        left = np.zeros(history.shape[:2], np.int64)
+        for index, row in enumerate(rows):
+            for beam, tokens in enumerate(history[index].tolist()):
+                spent = sum(len(self._known_key(row, token)) + 1 for token in tokens)
+                left[index, beam] = (self.readings[row].request.max_chars or 0) - spent
+        return left
+
+    def _known_key(self, row: int, token: int) -> str:
+        """A beam that has run out of words holds padding."""
+        return self.key(row, token) if token < self.size + len(self.readings[row].words) else ""
+
+    def _forbid(
+        self, chances: np.ndarray, rows: np.ndarray, history: np.ndarray, left: np.ndarray | None
+    ) -> None:
+        """Repeats, an end where more is due, and words that do not fit."""
+        for index, row in enumerate(rows):
+            for beam, tokens in enumerate(history[index].tolist()):
+                keys = [self._known_key(row, token) for token in tokens]
+                banned = [
+                    t for t, key in zip(tokens, keys, strict=True) if key not in FUNCTION_WORDS
+                ]
+                banned += tokens[-1:]
+                if not keys or keys[-1] in DANGLING:
+                    banned.append(END)
+                chances[index, beam, banned] = 0
+            if left is not None and self.lengths is not None:
+                own = [len(word.key) for word in self.readings[row].words]
+                lengths = np.concatenate([self.lengths, own])
+                too_long = lengths > left[index][:, None]
+                too_long[:, END] = False
+                chances[index, :, : len(lengths)][too_long] = 0

@@ -1,0 +1,57 @@
+"""From the scores of a text's gaps to its cuts, the surest first."""
+
+import heapq
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+Detail = Literal["low", "normal", "high"]
+
+# The least merit of a cut.
+THRESHOLDS: dict[str, float] = {"low": 0.7, "normal": -0.5, "high": -1.7}
+
+SHORT = 60  # words; a section under this counts against its cut
+_SHORT_COST = 2.0
+_LONG = 150  # words; two sections over this count for the cut between them
+_LONG_GAIN = 0.5
+_SHORTEST_SECONDS = 10  # YouTube's rule for a chapter
+_TOO_BRIEF = 20.0
+
+
+def ranked_cuts(
+    scores: np.ndarray,
+    words_before: np.ndarray,
+    words: int,
+    short: int = SHORT,
+    clock: np.ndarray | None = None,
+) -> Iterator[tuple[float, int]]:
+    """The merit and index of each gap, as the section with the best one is halved in turn.
+
+    So the cuts for n sections are among those for n + 1. `clock` holds a recording's seconds at
+    the start, at each gap and at the end.
+    """
+    edges = np.concatenate([[0], words_before, [words]])
+    waiting: list[tuple[float, int, int, int]] = []
+
+    def shorter_side(measure: np.ndarray, first: int, last: int) -> np.ndarray:
+        inner = measure[first + 1 : last]
+        return np.minimum(inner - measure[first], measure[last] - inner)
+
+    def consider(first: int, last: int) -> None:
+        if last - first < 2:
+            return
+        shorter = np.maximum(shorter_side(edges, first, last), 0.1)
+        merits = scores[first : last - 1] + _SHORT_COST * np.minimum(np.log(shorter / short), 0)
+        merits += _LONG_GAIN * np.log(np.maximum(shorter / _LONG, 1))
+        if clock is not None:
+            merits -= _TOO_BRIEF * (shorter_side(clock, first, last) < _SHORTEST_SECONDS)
+        best = int(merits.argmax())
+        heapq.heappush(waiting, (-float(merits[best]), first + 1 + best, first, last))
+
+    consider(0, len(edges) - 1)
+    while waiting:
+        demerit, edge, first, last = heapq.heappop(waiting)
+        yield -demerit, edge - 1
+        consider(first, edge)
+        consider(edge, last)

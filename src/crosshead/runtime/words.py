@@ -1,0 +1,40 @@
+"""Words as a heading copies them: `Node.js`, `C++`, `U.S.` and `$1,200` are each one."""
+
+import re
+
+_LETTER = r"[\w\u0300-\u036f]"
+_WORD = (
+    r"(?:[A-Za-z]\.){2,}(?!\w)"
+    r"|(?<=\w)['’]s\b"
+    rf"|(?:[$€£](?=\d)|(?<![\w.])\.(?=[A-Z]{{2}}))?{_LETTER}+"
+    rf"(?:(?:[-./&]|::|['’](?!s\b)|(?<=\d)[,:](?=\d)){_LETTER}+)*(?:\+\+|[#%](?!\w))?"
+)
+WORD = re.compile(_WORD)
+WORD_OR_MARK = re.compile(rf"({_WORD})|\S")
+
+POSSESSIVE = "'s"
+NEIGHBOURS = 4  # sections on each side that a heading should set its own apart from
+
+_SPACE_BEFORE_NONE = frozenset({",", ":", ";", "?", "!", ".", ")", "]", POSSESSIVE, "’s"})
+
+
+def key_of(word: str) -> str:
+    """The same for every spelling of a word that differs only in case or apostrophe."""
+    return word.lower().replace("’", "'")
+
+
+def keys_in(text: str) -> list[str]:
+    return WORD.findall(key_of(text))
+
+
+def join(words: list[str]) -> str:
+    text = ""
+    for word in words:
+        joined = not text or word in _SPACE_BEFORE_NONE or text[-1] in "(["
+        text += word if joined else f" {word}"
+    return text
+
+
+def without_punctuation(text: str) -> str:
+    """The text as automatic captions would have it."""
+    return " ".join(keys_in(text)).replace(f" {POSSESSIVE}", POSSESSIVE)

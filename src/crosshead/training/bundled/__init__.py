@@ -1,0 +1,1 @@
+"""Training the bundled family: its data, its two heads, and their export."""

@@ -1,0 +1,108 @@
+"""The bundled model's heads as one task. A head that is not trained stays as it was."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from crosshead.errors import CrossheadError
+from crosshead.training.bundled.base import copy_base, open_base
+from crosshead.training.bundled.boundaries import BoundaryHead
+from crosshead.training.bundled.muon import MuonAdam
+from crosshead.training.bundled.shelf import Shelf
+from crosshead.training.bundled.titles import POSTPROCESS, TitleHead
+from crosshead.training.history import Validation
+from crosshead.training.settings import Job
+from crosshead.training.task import Batch, Export, Task
+
+log = logging.getLogger("crosshead")
+
+_WARM_UP, _COOL_DOWN = 0.02, 0.7  # shares of the run
+_ENOUGH_HEADINGS = 100
+_KEPT_CONFIG = ("base_encoder", "layer", "reader_layers", "styles", "language")
+
+
+class _Heads(nn.ModuleDict):
+    def forward(self, batch: Batch) -> dict[str, torch.Tensor]:
+        each = [network(batch) for network in self.values()]
+        merged = {name: loss for losses in each for name, loss in losses.items()}
+        return merged | {"loss": sum(losses["loss"] for losses in each)}
+
+
+class BundledTask(Task):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.shelf = Shelf(job)
+        self.base = open_base(job)
+        self.heads: dict[str, TitleHead | BoundaryHead] = {}
+        if "titles" in job.settings.heads:
+            self.heads["titles"] = TitleHead(job, self.base, self.shelf)
+        if "boundaries" in job.settings.heads:
+            if any(source.articles[:, 1].max() > 1 for source in self.shelf.train):
+                self.heads["boundaries"] = BoundaryHead(job, self.base, self.shelf)
+            elif not self.heads:
+                raise CrossheadError(f"{job.train[0]}: has no document of several sections")
+        self.network = _Heads({name: head.network for name, head in self.heads.items()})
+
+    def batch(self, step: int, steps: int, rank: int, processes: int) -> Batch:
+        parts = [head.batch(step, steps, rank, processes) for head in self.heads.values()]
+        return {name: tensor for part in parts for name, tensor in part.items()}
+
+    def optimizer(self) -> torch.optim.Optimizer:
+        settings = self.job.settings
+        matrices = {
+            weight
+            for module in self.network.modules()
+            if isinstance(module, nn.Linear | nn.RNNBase)
+            for weight in module.parameters()
+            if weight.dim() == 2 and min(weight.shape) >= 32 and settings.orthogonal
+        }
+        groups: dict[tuple[float, bool], list[nn.Parameter]] = {}
+        for name, weight in self.network.named_parameters():
+            share = settings.reader_rate if ".reader.layers." in name else 1.0
+            groups.setdefault((share, weight in matrices), []).append(weight)
+        return MuonAdam(
+            [
+                {"params": weights, "lr": settings.learning_rate * share, "orthogonal": orthogonal}
+                for (share, orthogonal), weights in groups.items()
+            ]
+        )
+
+    def rate_factor(self, step: int, steps: int, history: Sequence[Validation]) -> float:
+        return min((step + 1) / max(_WARM_UP * steps, 10), 1, (1 - step / steps) / _COOL_DOWN)
+
+    def validate(self) -> Validation:
+        each = [head.validate() for head in self.heads.values()]
+        scores = {name: score for one in each for name, score in one.scores.items()}
+        return Validation(sum(one.merit for one in each), scores, each[0].samples)
+
+    def export(self, folder: Path) -> Export:
+        copy_base(self.base, folder)
+        config: dict[str, Any] = {k: v for k, v in self.base.config.items() if k in _KEPT_CONFIG}
+        if "titles" in self.heads:
+            self._settle_role_reader(folder)
+        for head in self.heads.values():
+            config |= head.export(folder)
+        return Export("copying", POSTPROCESS, config)
+
+    def _settle_role_reader(self, folder: Path) -> None:
+        (folder / "role_reader.onnx").unlink(missing_ok=True)  # the new reader gives the vectors
+
+
+class FinetuneTask(BundledTask):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        headings = sum(len(source.titled) for source in self.shelf.train)
+        if headings < _ENOUGH_HEADINGS:
+            log.warning(
+                f"{headings} headings are too little to learn a style from with any certainty; "
+                "some hundreds work well"
+            )
+
+    def _settle_role_reader(self, folder: Path) -> None:
+        if self.base.has("reader.onnx") and not self.base.has("role_reader.onnx"):
+            shutil.copyfile(folder / "reader.onnx", folder / "role_reader.onnx")
