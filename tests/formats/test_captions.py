@@ -64,6 +64,7 @@ def srt(*cues):
         SRT.replace("\n2\n", "\n"),
         SRT.replace("04,000", "04,000  X1:40 X2:600 Y1:20 Y2:50"),
         SRT.replace("Bees", '{\\an8}<font color="#ff0"><i>Bees</i></font>'),
+        SRT.replace("Honey", "\x1b[38;5;71mHoney\x1b[0m"),
         SRT.replace("Honey", "[Music] >> Honey"),
     ],
 )

@@ -16,7 +16,7 @@ ENCLOSURES = [
     "<nowiki>{{\n\nINSIDE</nowiki>",
     "<blockquote>One.\n\nINSIDE\n</blockquote>",
     "<table><tr><td>One.\n\nINSIDE\n</table>",
-    "{{col-begin}}\n\nINSIDE\n\n{{col-end}}",
+    "{{col-begin}}{{legend|red}}\n\nINSIDE\n\n{{col-end}}",
     "<syntaxhighlight lang=c>\nint a;\n\nINSIDE\n</syntaxhighlight>",
 ]
 PIECES = [

@@ -11,7 +11,8 @@ from crosshead.formats.captions.cue import Cue
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]++([^<>]++)>")
 _MARKUP = re.compile(
-    r"<rt>[^<]*+|</?(?:[biusvc]|font|span|ruby|rt|lang|br)\b[^<>]*+>|<[\d:.]++>|\{\\[^{}]*+\}",
+    r"<rt>[^<]*+|</?(?:[biusvc]|font|span|ruby|rt|lang|br)\b[^<>]*+>|<[\d:.]++>|\{\\[^{}]*+\}"
+    r"|\x1b\[[\d;]*+m|[\x00-\x08\x0e-\x1b]",  # whisper.cpp can colour its words
     re.IGNORECASE,
 )
 _BREAK = re.compile(r"<br ?/?>|\\[Nh]", re.IGNORECASE)

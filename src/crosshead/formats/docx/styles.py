@@ -55,7 +55,8 @@ class Styles:
 
     def look(self, style_id: str) -> Look:
         if style_id not in self._looks:
-            lineage, ancestor = [], self._all.get(style_id)
+            lineage: list[etree._Element] = []
+            ancestor = self._all.get(style_id)
             while ancestor is not None and len(lineage) < _MAX_ANCESTORS:
                 lineage.append(ancestor)
                 ancestor = self._all.get(self.value(ancestor, "basedOn"))

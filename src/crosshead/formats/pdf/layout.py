@@ -14,6 +14,7 @@ _CLOSED = re.compile(r"[.!?:。…][\"'”’)\]]{0,2}\d{0,2}$")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2})[.!?][\"'”’)]? (?=[\"“]?[A-Z])")
 _BULLET = re.compile(r"[•◦▪‣●○■\uf0b7\uf0a7] ?|[-*] |\d{1,2}[.)] ")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)|table) \d", re.IGNORECASE)
+_LEADER = re.compile(r"(?:\. ?){5}")  # in a table of contents
 _WORD = re.compile(r"\w++(?:-\w++)*+")
 _ALWAYS_HYPHENATED = ("self", "well")
 _LONGEST_HEADING = 150  # characters
@@ -84,7 +85,7 @@ def _is_heading(lines: list[Line], body: _Body) -> bool:
     text = " ".join(line.text for line in lines)
     if len(text) > _LONGEST_HEADING or lines[0].page != lines[-1].page or _CAPTION.match(text):
         return False
-    if not re.search(r"[^\W\d_]{2}", text) or text.endswith((",", ";")):
+    if not re.search(r"[^\W\d_]{2}", text) or text.endswith((",", ";")) or _LEADER.search(text):
         return False
     bolder = all(line.bold for line in lines) and not body.bold and lines[0].size >= body.size - 0.5
     return lines[0].size > body.size * 1.15 or (bolder and not text.endswith((".", ":")))
@@ -108,9 +109,10 @@ def _opens_paragraph(before: list[Line], line: Line, margin: float, body: _Body)
         return False  # the rest of a line, after a raised or lowered mark
     if above.text.endswith(HYPHEN):
         return False
-    if abs(above.size - line.size) > 0.8:
-        return True
     closed = bool(_CLOSED.search(above.text))
+    # Inside a sentence, a line that is mostly code may be a little smaller.
+    if abs(above.size - line.size) > (0.8 if closed else min(above.size, line.size) * 0.15):
+        return True
     # Would the next word have fitted on the line above?
     word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
     short = margin - above.right > word + 2 * body.size

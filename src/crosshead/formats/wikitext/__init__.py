@@ -16,6 +16,7 @@ _OPENINGS: dict[BlockKind, re.Pattern[str]] = {
     "list": re.compile(r"[*#;:]|<[oud]l\b", re.IGNORECASE),
     "code": re.compile(r" ++[^\s{<\[]|<(?:pre|source|syntaxhighlight)\b", re.IGNORECASE),
     "quote": re.compile(r"<(?:blockquote|poem)\b", re.IGNORECASE),
+    "paragraph": re.compile(""),
 }
 _LONG_LINE = 200  # characters
 _CLOSED = re.compile(r"(?:[.!?][\"”)]?|</ref>|/>|\}\})\s*$")
@@ -90,7 +91,7 @@ def _line_block(line: str, start: int) -> Block | None:
     end = start + len(line)
     if line.startswith("=") and len(parts := split_sections(line)) > 1:
         return Block("heading", start, end, parts[1].heading or line.strip(), parts[1].level)
-    kind = next((kind for kind, opening in _OPENINGS.items() if opening.match(line)), "paragraph")
+    kind = next(kind for kind, opening in _OPENINGS.items() if opening.match(line))
     only_markup = kind == "paragraph" and not line[0].isalnum() and not plain_text(line)
     return Block(kind, start, end, "" if only_markup else line)
 

@@ -7,16 +7,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-_NESTING_TAGS = ("blockquote", "center", "div", "dl", "ol", "table", "ul")
+_BOX_TAGS = ("center", "div", "noinclude", "onlyinclude")
+_NESTING_TAGS = (*_BOX_TAGS, "blockquote", "dl", "ol", "table", "ul")
 _CLOSED_TAGS = (  # these run to their first end tag, whatever lies between
     "chem|code|gallery|graph|hiero|imagemap|includeonly|inputbox|mapframe|math|nowiki|poem|pre|"
     "ref|references|score|source|syntaxhighlight|templatedata|timeline"
 )
+_PAIRED_TEMPLATE = r"(?:[\w -]{0,30}[ -]|col|ref)?(?:begin|start|top|end|bottom)|div[ ]col"
 _TOKEN = re.compile(
     rf"""(?P<comment><!--.*?(?:-->|\Z))
        |<(?P<slash>/?)(?P<tag>{_CLOSED_TAGS}|{"|".join(_NESTING_TAGS)})(?=[\s/>])[^<>]*+>
        |(?<![^\r\n])[ \t:]*+(?P<table>\{{\||\|\}}(?!\}}))
-       |\{{\{{(?=[ \t]*+(?P<pair>[\w -]{{0,30}}(?:begin|start|top|end|bottom)|div[ ]col)[ ]*+[|}}])
+       |\{{\{{(?=[ \t]*+(?P<pair>{_PAIRED_TEMPLATE})[ ]*+[|}}])
        |\{{\{{|\}}\}}|\[\[|\]\]
        |(?<![^\r\n])(?P<heading>)(?==)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
@@ -64,7 +66,7 @@ def _spans(source: str) -> Iterator[tuple[int, int]]:
                     opened[kind].append(token.start())
                 elif opened[kind]:
                     start = opened[kind].pop()
-                    if kind not in ("div", "center") or position - start <= _LONGEST_BOX:
+                    if kind not in _BOX_TAGS or position - start <= _LONGEST_BOX:
                         yield start, position
     if opened["{|"]:
         yield opened["{|"][0], len(source)
