@@ -93,6 +93,7 @@ def test_webvtt_keeps_only_what_is_said():
         "talk.vtt",
     )
     assert speech(document) == [(1, "Tea & toast"), (3, "<i> stays")]
+    assert [block.speaker for block in document.blocks] == ["Ada", "Ben"]
     assert (document.format, document.duration) == ("vtt", 5)
 
 
@@ -100,6 +101,8 @@ def test_speakers_labels_are_not_speech():
     lines = ["ADA: Hello.", "Dr. Ben Ng: Hi.", "and so on", "[SPEAKER_02]: Yes.", "- ADA: No."]
     document = read(srt(*enumerate([*lines, "Dr. Ben Ng: Bye."])))
     assert texts(document) == ["Hello.", "Hi.", "and so on", "Yes.", "No.", "Bye."]
+    speakers = [block.speaker for block in document.blocks]
+    assert speakers[:5] == ["ADA", "Dr. Ben Ng", "Dr. Ben Ng", "SPEAKER_02", "ADA"]
 
 
 def test_youtubes_rolling_captions_are_read_once():

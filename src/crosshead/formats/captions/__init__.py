@@ -33,7 +33,8 @@ def read(data: bytes, name: str) -> Document:
         )
     speech = spoken(cues)
     blocks = tuple(
-        Block("cue", cue.start, cue.end, " ".join(cue.lines), time=cue.time) for cue in speech
+        Block("cue", cue.start, cue.end, " ".join(cue.lines), time=cue.time, speaker=cue.speaker)
+        for cue in speech
     )
     duration = max(map(_end_time, speech + cues[-1:]), default=0.0)  # the last may be only music
     return Document(source, blocks, format, name, "", duration, encoding, data)
