@@ -6,19 +6,20 @@ from dataclasses import dataclass
 from functools import partial
 from os.path import lexists
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from crosshead import formats
-from crosshead.document import Document
 from crosshead.errors import InputError
 from crosshead.formats.base import MAX_FILE_BYTES
 from crosshead.formats.records import RECORD_FORMATS, record_format
 from crosshead.formats.slots import Placement, Slot, line_slots, record_slots
 from crosshead.formats.streams import Stream, open_output, open_stream, plain_name
+from crosshead.outlining.outliner import prose_of
 from crosshead.progress import Progress
 
 if TYPE_CHECKING:
     from crosshead.model import Model
+    from crosshead.runtime.writer import Style
 
 BATCH_TEXTS = 256
 BATCH_CHARACTERS = 4_000_000
@@ -39,13 +40,9 @@ class Request:
 def title_batch(model: "Model", slots: list[Slot], request: Request) -> str:
     """The output for a batch of lines or records, with their titles in place."""
     texts = [slot.text for slot in slots if slot.text]
-    count, style, max_chars = request.placement.count, request.style, request.max_chars
-    if count == 1:
-        best = model.title(texts, style=style, max_chars=max_chars)
-        found = ([title] for title in best)
-    else:
-        suggested = model.suggest(texts, count, style=style, max_chars=max_chars)
-        found = ([title.text for title in titles] for titles in suggested)
+    count, style = request.placement.count, cast("Style", request.style)
+    suggested = model.suggest(texts, count, style=style, max_chars=request.max_chars)
+    found = ([title.text for title in titles] for titles in suggested)
     return "".join(slot.fill(next(found) if slot.text else []) for slot in slots)
 
 
@@ -85,14 +82,7 @@ def _slots(
         return line_slots(stream)
     data = stream.whole(MAX_FILE_BYTES, "for a title to each line, pass --lines")
     name = stream.name if path is None else str(path.with_name(path.name[: len(plain_name(path))]))
-    return iter([Slot(_prose(formats.read(data, name, format)), _one_a_line)])
-
-
-def _prose(document: Document) -> str:
-    """What a reader would name the document by: its running text, if it has any."""
-    blocks = document.blocks
-    prose = [block for block in blocks if block.kind not in ("heading", "code", "table")] or blocks
-    return "".join(block.text + (" " if block.kind == "cue" else "\n\n") for block in prose).strip()
+    return iter([Slot(prose_of(formats.read(data, name, format).blocks), _one_a_line)])
 
 
 def _one_a_line(titles: Sequence[str]) -> str:
