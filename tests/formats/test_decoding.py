@@ -77,8 +77,9 @@ def test_a_declared_encoding_holds_unless_the_bytes_disagree(data, declared, tex
         (random.Random(0).randbytes(4000).replace(b"\0", b""), "a.txt: is a binary file"),
         ("é è à\nü ".encode() + b"\xff", "a.txt, line 2: cannot be decoded: byte 0xFF"),
         (codecs.BOM_UTF16_LE + b"a\0\n\0b", "a.txt, line 2: cannot be decoded"),
+        (b"one\ntwo\0 three", "a.txt, line 2: holds a NUL byte"),
     ],
-    ids=["picture", "noise", "damaged", "cut off"],
+    ids=["picture", "noise", "damaged", "cut off", "stray NUL"],
 )
 def test_what_is_not_text_is_refused(data, message):
     with pytest.raises(InputError, match=message):

@@ -123,6 +123,12 @@ def test_a_list_does_not_swallow_the_paragraphs_under_it():
     assert texts(text) == [PARAGRAPHS[0], "- smoker\n- veil", *PARAGRAPHS[1:]]
 
 
+def test_a_dash_does_not_swallow_an_unpunctuated_wall():
+    lines = textwrap.fill(re.sub(r"[.,]", "", WALL.lower()), 60)
+    *_, item, rest = formats.read_text(f"well\n- so\n{lines}", "text").blocks
+    assert (item.text, rest.divisible) == ("- so", True)
+
+
 def test_underlined_headings_are_known():
     text = f"====\nBees\n====\n\n{BEES[0]}\n\nCare\n----\n\nIn May\n~~~~~~\n{BEES[1]}\n"
     blocks = formats.read_text(text, "text").blocks

@@ -59,8 +59,11 @@ def _strictly(data: bytes, encoding: str, name: str) -> Decoded:
 
 def _refuse_binary(text: str, name: str) -> None:
     sample = text[:_SAMPLE]
-    if "\0" in text or len(_CONTROL.findall(sample)) > 2 + len(sample) // 100:
+    if len(_CONTROL.findall(sample)) > 2 + len(sample) // 100:
         raise InputError(name, "is a binary file, not text; export it as text, .docx or PDF")
+    if (offset := text.find("\0")) >= 0:
+        cause = "holds a NUL byte, so it is binary or damaged; remove the byte"
+        raise InputError(name, cause, text.count("\n", 0, offset) + 1)
 
 
 def _unmarked_utf16(data: bytes) -> str | None:

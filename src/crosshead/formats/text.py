@@ -80,7 +80,7 @@ def _without_running_text(span: Span, lines: Lines) -> Iterator[Span]:
         range(span.first, span.stop), lambda n: bool(_MARKED.match(texts[n]))
     ):
         run = list(group)
-        opening = next((n for n in run if _opens_sentence(texts[n - 1], texts[n])), run[-1] + 1)
+        opening = next((n for n in run if _opens_sentence(texts[n - 1], texts[n])), run[0])
         if not marked and lines.starts[run[-1] + 1] - lines.starts[opening] > _MAX_ITEM_CHARS:
             yield Span(span.kind, first, opening)
             yield Span("paragraph", opening, first := run[-1] + 1)

@@ -12,6 +12,7 @@ from crosshead.errors import require_extra
 from crosshead.integrations import PATH_SEPARATOR
 from crosshead.outlining.chunks import MAX_TOKENS
 from crosshead.outlining.tokens import TokenizerChoice
+from crosshead.runtime.dividing import Detail
 
 require_extra("langchain", "langchain_text_splitters")
 
@@ -31,7 +32,7 @@ class CrossheadTextSplitter(TextSplitter):
         tokenizer: TokenizerChoice = None,
         *,
         model: Model | None = None,
-        detail: str = "normal",
+        detail: Detail = "normal",
         format: str | None = None,
     ) -> None:
         super().__init__(chunk_size=max_tokens, chunk_overlap=0)

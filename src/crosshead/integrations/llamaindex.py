@@ -8,6 +8,7 @@ from crosshead import formats
 from crosshead.errors import require_extra
 from crosshead.integrations import PATH_SEPARATOR
 from crosshead.outlining.chunks import MAX_TOKENS
+from crosshead.runtime.dividing import Detail
 
 require_extra("llamaindex", "llama_index")
 
@@ -23,7 +24,7 @@ class CrossheadNodeParser(NodeParser):
     max_tokens: int = MAX_TOKENS
     tokenizer: str | None = None
     model_folder: str | None = None
-    detail: str = "normal"
+    detail: Detail = "normal"
     format: str | None = None
 
     @classmethod

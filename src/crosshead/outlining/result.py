@@ -157,6 +157,8 @@ def authors_outline(document: Document) -> Outline:
     sections = []
     for block, (start, end) in zip(openers, pairwise(edges), strict=False):
         heading, level = (block.text, block.level) if block.kind == "heading" else ("", top)
-        times = (0.0, document.duration) if block.kind == "cue" else (None, None)
-        sections.append(Section(heading, level, start, end, False, 1.0, *times, page=block.page))
+        section = Section(heading, level, start, end, False, 1.0, page=block.page)
+        if block.kind == "cue":
+            section = dataclasses.replace(section, start_time=0.0, end_time=document.duration)
+        sections.append(section)
     return Outline(document, document.title, tuple(sections))

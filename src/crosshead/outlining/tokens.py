@@ -9,7 +9,6 @@ from typing import Any, Protocol
 
 from crosshead.errors import InputError
 
-_BUNDLED = Path(__file__).parents[1] / "models"
 _SIMPLE: dict[str, Callable[[str], int]] = {
     "words": lambda text: len(text.split()),
     "characters": len,
@@ -27,7 +26,9 @@ TokenizerChoice = str | Path | Encoder | Callable[[str], Any] | None
 def token_counter(tokenizer: TokenizerChoice) -> Callable[[str], int]:
     """A function that counts a text's tokens, with the special ones that the tokenizer adds."""
     if tokenizer is None:
-        tokenizer = next(_BUNDLED.rglob("tokenizer.json"), _BUNDLED / "tokenizer.json")
+        from crosshead.runtime.folder import BUNDLED
+
+        tokenizer = BUNDLED
     if isinstance(tokenizer, str | Path):
         return _SIMPLE[tokenizer] if tokenizer in _SIMPLE else _named(tokenizer)
     if hasattr(tokenizer, "no_truncation"):  # a copy, so that the caller's keeps its settings
