@@ -50,7 +50,8 @@ class Reader(nn.Module):
         if padding is not None:
             prior = prior + padding
         gist = (prior.softmax(1)[:, None] @ memory)[:, 0]
-        whole = torch.cat([memory[:, 0], gist], dim=1)
+        # Kept small, or Adam's first steps saturate the tanh for good.
+        whole = torch.cat([memory[:, 0], gist], dim=1) / 6
         return memory, prior, self.start(whole).tanh(), self.role(whole).tanh()
 
 

@@ -12,7 +12,6 @@ from torch import nn
 from crosshead.errors import CrossheadError
 from crosshead.training.bundled.base import copy_base, open_base
 from crosshead.training.bundled.boundaries import BoundaryHead
-from crosshead.training.bundled.muon import MuonAdam
 from crosshead.training.bundled.shelf import Shelf
 from crosshead.training.bundled.titles import POSTPROCESS, TitleHead
 from crosshead.training.history import Validation
@@ -54,23 +53,12 @@ class BundledTask(Task):
 
     def optimizer(self) -> torch.optim.Optimizer:
         settings = self.job.settings
-        matrices = {
-            weight
-            for module in self.network.modules()
-            if isinstance(module, nn.Linear | nn.RNNBase)
-            for weight in module.parameters()
-            if weight.dim() == 2 and min(weight.shape) >= 32 and settings.orthogonal
-        }
-        groups: dict[tuple[float, bool], list[nn.Parameter]] = {}
+        groups: dict[float, list[nn.Parameter]] = {}
         for name, weight in self.network.named_parameters():
             share = settings.reader_rate if ".reader.layers." in name else 1.0
-            groups.setdefault((share, weight in matrices), []).append(weight)
-        return MuonAdam(
-            [
-                {"params": weights, "lr": settings.learning_rate * share, "orthogonal": orthogonal}
-                for (share, orthogonal), weights in groups.items()
-            ]
-        )
+            groups.setdefault(settings.learning_rate * share, []).append(weight)
+        rated = [{"params": weights, "lr": rate} for rate, weights in groups.items()]
+        return torch.optim.AdamW(rated, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
     def rate_factor(self, step: int, steps: int, history: Sequence[Validation]) -> float:
         return min((step + 1) / max(_WARM_UP * steps, 10), 1, (1 - step / steps) / _COOL_DOWN)

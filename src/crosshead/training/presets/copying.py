@@ -14,9 +14,8 @@ class CopyingSettings(Settings):
     style: Literal["auto", "heading", "headline"] = "auto"
     reader_layers: int = 2  # the encoder's top layers, of which the title head trains copies
     vocabulary: int = 4000
-    learning_rate: float = 1e-3  # of the new layers
-    reader_rate: float = 0.3  # the pretrained layers' share of it
-    orthogonal: bool = True  # Muon for the matrices
+    learning_rate: float = 1.2e-3  # of the new layers
+    reader_rate: float = 0.25  # the pretrained layers' share of it
     caption_share: float = 0.08  # of the texts, shown without capitals or punctuation
     role_weight: float = 0.3
     boundary_rows: int = 4  # of 128 sentences, a step
