@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -24,6 +24,12 @@ _APOSTROPHE = re.compile("['’]")
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
+def nearest(offsets: Sequence[int], offset: int) -> int:
+    """The index of the closest of some sorted offsets."""
+    after = min(bisect_left(offsets, offset), len(offsets) - 1)
+    return min((max(after - 1, 0), after), key=lambda index: abs(offsets[index] - offset))
+
+
 @dataclass(frozen=True, slots=True)
 class Unheaded:
     """A document as the segmenter gets it, with the truth beside it."""
@@ -34,12 +40,8 @@ class Unheaded:
 
     def lengths_from(self, cuts: Iterable[int]) -> list[int]:
         """The sections that `cuts` make, each cut moved to the nearest start of a sentence."""
-        edges = {0, len(self.starts), *map(self._nearest, cuts)}
+        edges = {0, len(self.starts), *(nearest(self.starts, cut) for cut in cuts)}
         return [end - start for start, end in pairwise(sorted(edges))]
-
-    def _nearest(self, cut: int) -> int:
-        after = min(bisect_left(self.starts, cut), len(self.starts) - 1)
-        return min((max(after - 1, 0), after), key=lambda index: abs(self.starts[index] - cut))
 
 
 class BoundaryScores(NamedTuple):

@@ -14,6 +14,7 @@ from crosshead.errors import require_extra
 TFIDF_TERMS = 1000
 DOC2VEC_SIZE = 768
 DOC2VEC_WINDOW = 5
+STARTS = 3  # of k-means, of which the tightest counts
 
 _WORD = re.compile(r"\w+")
 
@@ -53,7 +54,7 @@ def score_vectors(vectors: Any, gold: Sequence[Any], *, seed: int = 0) -> Cluste
     with warnings.catch_warnings():
         # Fewer distinct vectors than labels is a result, and the scores show it.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        found = KMeans(len(set(gold)), n_init=3, random_state=seed).fit_predict(vectors)
+        found = KMeans(len(set(gold)), n_init=STARTS, random_state=seed).fit_predict(vectors)
     return score_groups(gold, found)
 
 
