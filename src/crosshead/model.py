@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar, get_args, overload
 
 import numpy as np
 
+from crosshead.cores import usable_cores
 from crosshead.document import Document, Title
 from crosshead.errors import CrossheadError
 from crosshead.progress import Progress
@@ -182,11 +183,7 @@ class Model:
 
     def _foreign_notice(self, what: str) -> str:
         language = self._folder.config.get("language") or "the language that it was trained on"
-        return f"{what} is left without a title: it is not in {language}, which is all this model reads"
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return f"{what} is left unnamed: it is not in {language}, and this model reads nothing else"
 
 
 def _reopen(folder: Path | None, threads: int) -> Model:

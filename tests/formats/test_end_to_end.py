@@ -5,12 +5,12 @@ import textwrap
 from itertools import pairwise
 
 import pytest
-
-from crosshead import formats
 from support import word
 from support.pdfs import pdf
 from support.splicing import texts
 from support.typed import BEES, DATABASES, PARAGRAPHS, VOLCANOES, WALL
+
+from crosshead import formats
 
 WRITTEN_BACK = {
     "a.docx": word.docx(*map(word.paragraph, PARAGRAPHS)),
@@ -39,7 +39,7 @@ def test_a_file_gets_headings_and_a_second_run_adds_nothing(run, tmp_path, name)
     assert run("outline", "--from", path.suffix[1:], stdin=once).out == once
 
 
-@pytest.mark.parametrize(("cues", "seconds_each"), [(3, 10), (9, 5), (40, 4)])
+@pytest.mark.parametrize(("cues", "seconds_each"), [(3, 10), (9, 5), (15, 2), (12, 3), (40, 4)])
 def test_youtube_gets_three_chapters_where_the_recording_allows(run, cues, seconds_each):
     result = run("outline", stdin=captions(cues, seconds_each))
     times = [int(line[:2]) * 60 + int(line[3:5]) for line in result.text.splitlines()]

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import re
 import shutil
 import sys
@@ -13,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crosshead import formats
+from crosshead.cores import usable_cores
 from crosshead.corpus import folder
 from crosshead.corpus.dumps import is_dump, read_dump
 from crosshead.corpus.parallel import Parallel, find_parallel, parallel_in, read_parallel
@@ -74,7 +74,9 @@ class Source:
         if self.parallel is not None:
             return read_parallel(self.parallel)
         if self.kind == "dump":
-            return read_dump(self.path, reading.cores or _all_cores(), tally.dropped, tally.advance)
+            return read_dump(
+                self.path, reading.cores or usable_cores(), tally.dropped, tally.advance
+            )
         if self.kind == "folder":
             return _read_folder(self.path, tally)
         return iter([article_of(formats.read_path(self.path), self.path.name)])
@@ -143,7 +145,3 @@ def _read_folder(path: Path, tally: Tally) -> Iterator[Example]:
             continue
         # The name inside the folder, so that moving the folder does not change the split.
         yield article_of(document, file.relative_to(path).as_posix())
-
-
-def _all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -12,7 +12,14 @@ from crosshead.document import Document
 from crosshead.outlining.gaps import GapFinder, count_words, is_protected
 from crosshead.outlining.stretches import MAX_WORDS
 from crosshead.runtime.boundaries import Boundaries
-from crosshead.runtime.dividing import SHORT, THRESHOLDS, Detail, ranked_cuts
+from crosshead.runtime.dividing import (
+    FEWEST_CHAPTERS,
+    SHORT,
+    SHORTEST_SECONDS,
+    THRESHOLDS,
+    Detail,
+    ranked_cuts,
+)
 
 # An author's section is divided only if it has so many words, and only by a surer cut.
 _DIVISIBLE_WORDS = {"low": 600, "normal": 300, "high": 150}
@@ -54,6 +61,8 @@ def choose_cuts(
         if found := _divide(finder, start, end, origin, detail):
             cuts += found
             waiting += [(a, b, "new") for a, b in pairwise([start, *sorted(found), end])]
+    if len(cuts) + 1 < FEWEST_CHAPTERS <= (document.duration or 0) / SHORTEST_SECONDS:
+        return cuts_for_counts(document, boundaries, [FEWEST_CHAPTERS])[0]
     return sorted(cuts)
 
 

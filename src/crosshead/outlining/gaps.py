@@ -13,8 +13,10 @@ from crosshead.outlining.passages import Passages
 from crosshead.runtime.boundaries import Boundaries
 
 _WORD = re.compile(r"(?<!\S)\S*?[^\W\d_]")
+_INNER_STOP = re.compile(r"[a-z]{2}[.?!][\"”')]? [A-Z]")
 _UNLIKELY = 4.0  # taken off the score before a list or code, or after a line that announces one
 _MID_CUE = 0.5  # taken off where the sentence starts inside the cue
+_BRIEF_SECONDS = 90
 _ITEMS_READ = 4  # of a list
 
 
@@ -108,8 +110,8 @@ class GapFinder:
         text = " ".join(cue.text for cue in cues)
         places = list(accumulate((len(cue.text) + 1 for cue in cues[:-1]), initial=0))
         starts = self.boundaries.sentence_starts(text)
-        if len(starts) < min(len(cues), 20):  # so little speech that any cue may have to serve
-            starts = sorted({*starts, *places}) if len(text) < 1500 else starts
+        if (self.document.duration or 0) < _BRIEF_SECONDS or len(starts) < 10:
+            starts = sorted({*starts, *places})  # any cue may have to serve
         for first, last in pairwise([*starts, len(text)]):
             after = min(bisect_left(places, first), len(cues) - 1)
             nearest = min(max(after - 1, 0), after, key=lambda index: abs(places[index] - first))
@@ -118,5 +120,6 @@ class GapFinder:
 
 
 def _has_paragraphs(blocks: Sequence[Block]) -> bool:
-    """Not in a wall under a byline, where the breaks that there are say nothing of the rest."""
-    return not any(block.divisible for block in blocks)
+    """Not in a wall under a byline, nor where each sentence has a line of its own."""
+    several = sum(bool(_INNER_STOP.search(block.text)) for block in blocks)
+    return several > 0.15 * len(blocks) and not any(block.divisible for block in blocks)

@@ -20,9 +20,6 @@ from crosshead.progress import Progress
 if TYPE_CHECKING:
     from crosshead.model import Model
 
-_YOUTUBE_CHAPTERS = 3
-_YOUTUBE_SECONDS = 10
-
 
 @dataclass(frozen=True)
 class Request:
@@ -120,7 +117,8 @@ def _process(
         return Result(findings=findings)
     edits = request.in_place or request.diff
     format = "same" if edits else output_format(document, request.format)
-    outline = _outline(model, document, format, request, progress)
+    options: dict[str, Any] = {"detail": request.detail, "case": request.case, "progress": progress}
+    outline = model.outline(document, sections=request.sections, **options)
     is_markdown = format == "markdown" or (format == "same" and document.format in formats.MARKDOWN)
     toc = request.toc and (is_markdown or not job.folder)  # a folder's other files go without
     data: bytes | None
@@ -135,20 +133,6 @@ def _process(
     notices = tuple(f"{job.name}: {notice}" for notice in outline.notices)
     binary = format == "same" and document.format == "docx"
     return Result(data, "docx" if binary else format, notices, findings)
-
-
-def _outline(
-    model: Model, document: Document, format: str, request: Request, progress: Progress | None
-) -> Outline:
-    """The outline, with as many sections as `format` needs unless the user gave a number."""
-    options: dict[str, Any] = {"detail": request.detail, "case": request.case, "progress": progress}
-    outline = model.outline(document, sections=request.sections, **options)
-    too_few = format == "youtube" and len(outline.sections) < _YOUTUBE_CHAPTERS
-    long_enough = (document.duration or 0) >= _YOUTUBE_CHAPTERS * _YOUTUBE_SECONDS
-    if too_few and long_enough and request.sections is None:
-        options["detail"] = "normal"
-        return model.outline(document, sections=_YOUTUBE_CHAPTERS, **options)
-    return outline
 
 
 def _diff(outline: Outline, toc: bool) -> bytes:

@@ -15,7 +15,7 @@ SHORT = 60  # words; a section under this counts against its cut
 _SHORT_COST = 2.0
 _LONG = 150  # words; two sections over this count for the cut between them
 _LONG_GAIN = 0.5
-_SHORTEST_SECONDS = 10  # YouTube's rule for a chapter
+FEWEST_CHAPTERS, SHORTEST_SECONDS = 3, 10  # YouTube's rules
 _TOO_BRIEF = 20.0
 
 
@@ -45,7 +45,12 @@ def ranked_cuts(
         merits = scores[first : last - 1] + _SHORT_COST * np.minimum(np.log(shorter / short), 0)
         merits += _LONG_GAIN * np.log(np.maximum(shorter / _LONG, 1))
         if clock is not None:
-            merits -= _TOO_BRIEF * (shorter_side(clock, first, last) < _SHORTEST_SECONDS)
+            fit = shorter_side(clock, first, last) >= SHORTEST_SECONDS
+            merits -= _TOO_BRIEF * ~fit
+            if last - first == len(edges) - 1 and fit.any():  # leave room for a third chapter
+                times = clock[1:-1]
+                room = np.maximum(times - times[fit].min(), times[fit].max() - times)
+                merits -= _TOO_BRIEF / 2 * (room < SHORTEST_SECONDS)
         best = int(merits.argmax())
         heapq.heappush(waiting, (-float(merits[best]), first + 1 + best, first, last))
 

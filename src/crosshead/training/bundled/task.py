@@ -15,6 +15,7 @@ from crosshead.training.bundled.boundaries import BoundaryHead
 from crosshead.training.bundled.shelf import Shelf
 from crosshead.training.bundled.titles import POSTPROCESS, TitleHead
 from crosshead.training.history import Validation
+from crosshead.training.report import describe
 from crosshead.training.settings import Job
 from crosshead.training.task import Batch, Export, Task
 
@@ -75,7 +76,11 @@ class BundledTask(Task):
             self._settle_role_reader(folder)
         for head in self.heads.values():
             config |= head.export(folder)
-        return Export("copying", POSTPROCESS, config)
+        card = ""
+        if isinstance(titles := self.heads.get("titles"), TitleHead):
+            scores = describe(titles.validate_export(folder).scores)
+            card = f"Exported in int8, on the same texts: {scores}."
+        return Export("copying", POSTPROCESS, config, card)
 
     def _settle_role_reader(self, folder: Path) -> None:
         (folder / "role_reader.onnx").unlink(missing_ok=True)  # the new reader gives the vectors

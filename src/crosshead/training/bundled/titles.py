@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from crosshead.networks.layers import Layer
 from crosshead.runtime.choosing import Choice
 from crosshead.runtime.copying import DECODER_OUTPUTS, READER_OUTPUTS, CopyingWriter
 from crosshead.runtime.encoder import Encoder
-from crosshead.runtime.folder import ModelFolder
+from crosshead.runtime.folder import Graph, ModelFolder, open_graph
 from crosshead.runtime.passage import FEATURES
 from crosshead.runtime.vocabulary import BUDGETS, Vocabulary
 from crosshead.runtime.writer import Request
@@ -76,17 +77,18 @@ class TitleHead:
         batch = self.batches.batch(step, rank, processes)
         return batch | {"constraint_weight": torch.tensor(weight, dtype=torch.float32)}
 
-    def writer(self) -> CopyingWriter:
+    def validate(self) -> Validation:
         """The runtime's own decoding, on the weights as they stand."""
         reader = as_graph(self.network.reader, READER_OUTPUTS)
         decoder = as_graph(self.network.decoder, DECODER_OUTPUTS)
-        graphs = {"reader": reader, "role_reader": reader, "decoder": decoder}
-        return CopyingWriter(
-            self.encoder, self.vocabulary, graphs.__getitem__, self.styles, POSTPROCESS
-        )
+        return self._score({"reader": reader, "decoder": decoder}.__getitem__)
 
-    def validate(self) -> Validation:
-        writer, settings = self.writer(), self.job.settings
+    def validate_export(self, folder: Path) -> Validation:
+        return self._score(lambda name: open_graph(folder / f"{name}.onnx"))
+
+    def _score(self, graph: Callable[[str], Graph]) -> Validation:
+        writer = CopyingWriter(self.encoder, self.vocabulary, graph, self.styles, POSTPROCESS)
+        settings = self.job.settings
         scores, samples = {}, []
         for source in self.shelf.valid:
             rows = np.random.default_rng(0).permutation(source.titled)[: settings.valid_size]

@@ -1,0 +1,105 @@
+"""Where the bundled model's new sections go, and what they are called."""
+
+from itertools import pairwise
+
+import pytest
+from support.typed import PARAGRAPHS
+
+from crosshead import formats
+from crosshead.outlining.casing import apply_case, case_of
+from crosshead.outlining.cuts import cut_points
+from crosshead.outlining.stretches import long_stretches
+
+BODY = "\n\n".join(PARAGRAPHS)
+
+
+def new(outline):
+    return [section for section in outline.sections if section.generated]
+
+
+@pytest.mark.parametrize("separator", ["\n\n", " ", " 🦉\r\n\r\n"])
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_sections_tile_the_text(model, separator, count):
+    text = separator.join(PARAGRAPHS)
+    outline = model.outline(text, sections=count)
+    sections = outline.sections
+    assert (len(sections), sections[0].start, sections[-1].end) == (count, 0, len(text))
+    assert all(one.end == other.start for one, other in pairwise(sections))
+    assert {section.start for section in sections[1:]} <= set(cut_points(outline.document))
+    assert len({section.heading.lower() for section in sections} - {""}) == count
+    assert outline.title
+
+
+def test_a_short_text_on_one_topic_gets_one_section(model):
+    assert [len(model.outline(paragraph).sections) for paragraph in PARAGRAPHS[:4]] == [1] * 4
+
+
+def test_more_detail_gives_more_sections(model):
+    text = "\n\n".join(f"{p}\n\n{p}" for p in PARAGRAPHS)
+    low, normal, high = (model.outline(text, detail=d).sections for d in ("low", "normal", "high"))
+    assert len(low) <= len(normal) <= len(high) > 1
+
+
+def test_new_headings_sit_beneath_the_authors_and_follow_their_case(model):
+    text = (
+        f"# Field Notes\n\nA word first.\n\n## The First Part\n\n{BODY}\n\n## Last Words\n\nEnd.\n"
+    )
+    outline = model.outline(text, sections=6)
+    assert [s.heading for s in outline.sections if not s.generated] == [
+        "Field Notes",
+        "The First Part",
+        "Last Words",
+    ]
+    assert [section.level for section in new(outline)] == [3, 3, 3]
+    assert all(section.heading.split()[-1][0].isupper() for section in new(outline))
+    assert outline.title == "Field Notes"
+
+
+def test_the_same_text_again_and_again_still_gets_different_headings(model):
+    outline = model.outline("\n\n".join([PARAGRAPHS[0]] * 20), sections=20)
+    assert len({section.heading.lower() for section in outline.sections}) == 20
+
+
+def test_no_stretch_is_left_too_long(model):
+    written = model.outline("\n\n".join([PARAGRAPHS[0]] * 60)).render()
+    assert not list(long_stretches(formats.read_text(written)))
+
+
+def test_a_count_that_cannot_be_met_gets_a_notice(model):
+    outline = model.outline(f"{PARAGRAPHS[0]}\n\n{PARAGRAPHS[1]}", sections=9)
+    assert len(outline.sections) == 2
+    assert "not 9" in outline.notices[0]
+
+
+def test_given_cuts_and_kept_headings_are_used(model):
+    two, three = model.divisions(BODY, [2, 3])
+    assert set(two) < set(three)
+    sections = model.outline(BODY, cuts=three, keep={three[0]: "Mine"}).sections
+    assert [section.start for section in sections] == [0, *three]
+    assert sections[1].heading == "Mine"
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "```\nx = 1\n```\n", "1 2 3\n\n4 5 6\n"])
+def test_a_text_with_nothing_to_name_is_unchanged(model, text):
+    outline = model.outline(text)
+    assert (outline.render(), outline.title) == (text, "")
+
+
+@pytest.mark.parametrize(
+    ("headings", "case"),
+    [
+        (["Getting Started", "Use of the API"], "title"),
+        (["Getting started", "Using Docker", "Known limits"], "sentence"),
+        (["GETTING STARTED", "LIMITS"], "upper"),
+        (["getting started", "known limits"], "lower"),
+        (["FAQ", "Limits"], "sentence"),
+    ],
+)
+def test_the_case_of_existing_headings(headings, case):
+    assert case_of(headings) == case
+
+
+def test_title_case_keeps_names_as_they_are():
+    heading = "iOS builds of the node_modules cache for PostgreSQL and mri scans"
+    cased = "iOS Builds of the node_modules Cache for PostgreSQL and Mri Scans"
+    assert apply_case(heading, "title") == cased
