@@ -35,6 +35,7 @@ class Hardware:
     def joined(self, threads: int) -> Iterator[None]:
         before = torch.get_num_threads()
         torch.set_num_threads(threads)
+        os.environ.setdefault("RAYON_NUM_THREADS", str(threads))  # the tokenizer's
         if self.device.type == "cuda":
             torch.cuda.set_device(self.device)
         if self.processes > 1:

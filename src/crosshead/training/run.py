@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from crosshead.cores import usable_cores
 from crosshead.errors import InputError, require_extra
 from crosshead.runtime.folder import BUNDLED, ModelFolder
 from crosshead.training.history import History
@@ -94,5 +95,6 @@ def _resumed_settings(
 
 
 def _share_of_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max((cores or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
+        return int(asked)
+    return max(usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
