@@ -1,36 +1,40 @@
 """/editor: what the page calls. The server keeps nothing, so each call carries the file."""
 
 import base64
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from crosshead import formats
-from crosshead.document import Document, Section
+from crosshead.document import Section
 from crosshead.errors import InputError
 from crosshead.model import Model
-from crosshead.outlining.result import Outline
 from crosshead.progress import Progress
-from crosshead.web import editing, notices
+from crosshead.web import notices
+from crosshead.web.editing import EditedDocument, Layout, one_line
 from crosshead.web.refusals import Refusal
+from crosshead.web.rows import EditedRows
 from crosshead.web.schemas import Strict
 from crosshead.web.workers import Workers
+
+Heading = Annotated[str, Field(max_length=1000), AfterValidator(one_line)]
 
 
 class File(Strict):
     name: str = Field(max_length=1000)
     data: str = Field(description="Its bytes, in base64.")
 
-    def read(self) -> Document:
+    def read(self) -> EditedDocument | EditedRows:
         try:
             data = base64.b64decode(self.data, validate=True)
         except ValueError:
             raise Refusal(400, "not valid base64", "file.data") from None
-        document = formats.read(data, self.name)
-        if not document.blocks:
+        edited = EditedRows.read(data, self.name) or EditedDocument(formats.read(data, self.name))
+        if not edited.document.blocks:
             raise InputError(self.name, "has no text to give headings to")
-        return document
+        return edited
 
 
 class OpenRequest(Strict):
@@ -39,15 +43,15 @@ class OpenRequest(Strict):
 
 class NewSection(Strict):
     start: int = Field(ge=0)
-    heading: Annotated[str, Field(max_length=300)] | None = Field(description="null: name it.")
+    heading: Heading | None = Field(description="null asks the model for one.")
 
 
 class NameRequest(OpenRequest):
     sections: list[NewSection] = Field(max_length=100_000, fail_fast=True)
 
-    def outline(self, model: Model, progress: Progress) -> Outline:
-        headings = {section.start: section.heading for section in self.sections}
-        return editing.edited_outline(model, self.file.read(), headings, progress)
+    @property
+    def headings(self) -> dict[int, str | None]:
+        return {section.start: section.heading for section in self.sections}
 
 
 class ExportRequest(NameRequest):
@@ -55,16 +59,7 @@ class ExportRequest(NameRequest):
 
 
 class NameReply(BaseModel):
-    sections: list[Section]
-
-
-class OpenReply(NameReply):
-    pieces: list[editing.Piece]
-    plans: list[list[int]] = Field(description="The cuts for each step of the slider.")
-    plan: int
-    notices: list[str]
-    timed: bool
-    download_name: str
+    sections: tuple[Section, ...]
 
 
 class ExportReply(BaseModel):
@@ -76,23 +71,14 @@ def routes(model: Model, workers: Workers) -> APIRouter:
     router = APIRouter(prefix="/editor", tags=["page"])
 
     @router.post("/open")
-    async def open_file(request: Request, body: OpenRequest) -> OpenReply:
+    async def open_file(request: Request, body: OpenRequest) -> Layout:
         """Read a file, outline it, and list where else it can be cut."""
 
-        def job(progress: Progress) -> OpenReply:
+        def job(progress: Progress) -> Layout:
             with notices.collected() as heard:
-                document = body.file.read()
-                outline = model.outline(document, progress=progress)
-            plans, plan = editing.slider_plans(model, outline)
-            return OpenReply(
-                sections=list(outline.sections),
-                pieces=editing.pieces_of(document, set().union(*plans)),
-                plans=plans,
-                plan=plan,
-                notices=[*heard, *(f"{document.name}: {notice}" for notice in outline.notices)],
-                timed=document.format in formats.CAPTIONS,
-                download_name=editing.download_name(document),
-            )
+                edited = body.file.read()
+            layout = edited.lay_out(model, progress)
+            return replace(layout, notices=(*heard, *layout.notices))
 
         return await workers.alone(request, len(body.file.data), job)
 
@@ -101,7 +87,8 @@ def routes(model: Model, workers: Workers) -> APIRouter:
         """Divide a file at the given offsets, and name the sections that have no heading yet."""
 
         def job(progress: Progress) -> NameReply:
-            return NameReply(sections=list(body.outline(model, progress).sections))
+            outline = body.file.read().outline(model, body.headings, progress)
+            return NameReply(sections=outline.sections)
 
         return await workers.alone(request, len(body.file.data), job)
 
@@ -110,10 +97,11 @@ def routes(model: Model, workers: Workers) -> APIRouter:
         """Write the given headings into a file."""
 
         def job(progress: Progress) -> ExportReply:
-            outline = body.outline(model, progress)
+            edited = body.file.read()
+            outline = edited.outline(model, body.headings, progress)
             with notices.collected() as heard:
                 if body.format == "same":
-                    data = outline.to_bytes()
+                    data = edited.write(outline)
                 else:
                     data = outline.render(body.format).encode()
             return ExportReply(data=base64.b64encode(data).decode(), notices=heard)

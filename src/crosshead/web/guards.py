@@ -1,6 +1,7 @@
 """What every request passes through first: who is asking, how much, and whether there is room."""
 
 import asyncio
+import contextlib
 import logging
 import secrets
 import traceback
@@ -25,6 +26,37 @@ SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _LARGEST_BODIES_HELD = 4  # the queue is also full at this many times the size limit
+_LINGER_SECONDS = 10
+
+
+class _Exchange:
+    """One request's `receive` and `send`."""
+
+    def __init__(self, receive: Receive, send: Send) -> None:
+        self._receive, self._send = receive, send
+        self.more_to_read = True
+
+    async def receive(self) -> Message:
+        message = await self._receive()
+        self.more_to_read = message.get("more_body", False)
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message).update(SAFETY_HEADERS)
+        await self._send(message)
+
+    async def refuse(self, refusal: Refusal) -> None:
+        """Answer at once, but let the upload end: a client that is cut off never reads why."""
+        response = refusal.response()
+        start = {"status": response.status_code, "headers": response.raw_headers}
+        await self.send({"type": "http.response.start", **start})
+        await self.send({"type": "http.response.body", "body": response.body, "more_body": True})
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_LINGER_SECONDS):
+                while self.more_to_read:
+                    await self.receive()
+        await self.send({"type": "http.response.body"})
 
 
 class Guard:
@@ -38,28 +70,22 @@ class Guard:
         self._bytes_held = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_safely(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(SAFETY_HEADERS)
-            await send(message)
-
-        headers = Headers(scope=scope)
+        headers, exchange = Headers(scope=scope), _Exchange(receive, send)
         try:
             self._check_host(headers)
             _check_origin(headers)
             if scope["method"] == "POST":
                 self._check_token(headers)
-                await self._admit(scope, headers, receive, send_safely)
+                await self._admit(scope, headers, exchange)
             else:
-                await self._app(scope, receive, send_safely)
+                await self._app(scope, exchange.receive, exchange.send)
         except ClientDisconnect:
             pass
         except Refusal as refusal:
-            await refusal.response()(scope, receive, send_safely)
+            await exchange.refuse(refusal)
         except Exception as error:
             _log_without_text(error)
-            failure = Refusal(500, "the server failed on this request; its log says where")
-            await failure.response()(scope, receive, send_safely)
+            await exchange.refuse(Refusal(500, "the server failed; its log says where"))
 
     def _check_host(self, headers: Headers) -> None:
         """A stranger's name for this address is how a web page would get at a local server."""
@@ -81,7 +107,7 @@ class Guard:
             cause = "send this server's token, as 'Bearer TOKEN'"
             raise Refusal(401, cause, "Authorization", {"WWW-Authenticate": "Bearer"})
 
-    async def _admit(self, scope: Scope, headers: Headers, receive: Receive, send: Send) -> None:
+    async def _admit(self, scope: Scope, headers: Headers, exchange: _Exchange) -> None:
         """Read the body within the limits, then let the application answer."""
         self._check_size(int(headers.get("content-length", 0)))
         if self._requests_held >= self._settings.max_queue:
@@ -92,36 +118,33 @@ class Guard:
 
         async def replay() -> Message:
             if not pieces:
-                return await receive()
+                return await exchange.receive()
             body = b"".join(pieces)
             pieces.clear()
             return {"type": "http.request", "body": body}
 
         try:
-            more = True
-            while more:
-                message = await self._next_piece(receive)
-                pieces.append(message.get("body", b""))
-                more = message.get("more_body", False)
+            while exchange.more_to_read:
+                pieces.append(await self._next_piece(exchange))
                 size += len(pieces[-1])
                 self._bytes_held += len(pieces[-1])
                 self._check_size(size)
                 if self._bytes_held > _LARGEST_BODIES_HELD * self._settings.max_bytes:
                     raise _busy()
-            await self._app(scope, replay, send)
+            await self._app(scope, replay, exchange.send)
         finally:
             self._requests_held -= 1
             self._bytes_held -= size
 
-    async def _next_piece(self, receive: Receive) -> Message:
+    async def _next_piece(self, exchange: _Exchange) -> bytes:
         try:
             async with asyncio.timeout(self._settings.stall_seconds):
-                message = await receive()
+                message = await exchange.receive()
         except TimeoutError:
             raise Refusal(408, "stopped arriving", "body", {"Connection": "close"}) from None
         if message["type"] == "http.disconnect":
             raise ClientDisconnect
-        return message
+        return message.get("body", b"")
 
     def _check_size(self, size: int) -> None:
         if size > self._settings.max_bytes:

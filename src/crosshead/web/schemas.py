@@ -29,9 +29,7 @@ class OutlineOptions(Strict):
     )
     sections: int | None = Field(None, ge=1, le=100_000, description="How many; overrides detail.")
     detail: Detail = "normal"
-    case: Case | None = Field(
-        None, description="By default, that of the existing headings."
-    )
+    case: Case | None = Field(None, description="By default, that of the existing headings.")
 
 
 class OutlineText(OutlineOptions):

@@ -15,6 +15,7 @@ from crosshead.web import notices
 Result = TypeVar("Result")
 
 BATCH_TEXTS = 32
+SMALL_SIZE = 8_000  # characters; a larger request would slow the others in its batch
 SHORT_SIZE = 50_000  # characters or bytes; more than this goes in the long lane
 
 
@@ -53,7 +54,7 @@ class Workers:
     ) -> list[Result]:
         """The operation's result for each of `texts`."""
         size = sum(map(len, texts))
-        if len(texts) <= BATCH_TEXTS and size <= SHORT_SIZE:
+        if len(texts) <= BATCH_TEXTS and size <= SMALL_SIZE:
             return list(await self._in_a_batch(operation, texts))
 
         def in_slices(progress: Progress) -> list[Result]:

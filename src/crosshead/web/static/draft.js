@@ -22,6 +22,10 @@ export class Draft {
     return draft;
   }
 
+  get isEdited() {
+    return this.boundaries.size + this.headings.size > 0;
+  }
+
   /** The pieces at which a new section starts. */
   get cuts() {
     const cuts = new Set(this.source.plans[this.plan]);
@@ -52,7 +56,7 @@ export class Draft {
       const suggested = suggestions.find((text) => !siblings.has(text)) ?? name?.heading ?? null;
       const edited = this.headings.has(at);
       const heading = edited ? this.headings.get(at) : suggested;
-      siblings.add(heading);
+      if (!this.source.rows) siblings.add(heading);
       return {
         at, end, start, time, heading, suggestions,
         level: name?.level ?? levelAbove + 1,
@@ -96,9 +100,9 @@ export class Draft {
     return this.#edited((boundaries) => boundaries.set(at, true));
   }
 
-  /** The first section has no boundary to remove, so it only loses its heading. */
+  /** The first section and a table's rows have no boundary to remove: they lose their heading. */
   without(at) {
-    if (at === 0) return this.withHeading(0, "");
+    if (at === 0 || this.source.rows) return this.withHeading(at, "");
     return this.#edited((boundaries, headings) => {
       boundaries.set(at, false);
       headings.delete(at);

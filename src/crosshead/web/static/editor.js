@@ -71,6 +71,7 @@ export class Editor {
     slider.max = source.plans.length - 1;
     slider.value = draft.plan;
     slider.disabled = source.plans.length < 2;
+    byId("slider").hidden = source.rows;
     slider.ariaValueText = `${sections.length} section${sections.length === 1 ? "" : "s"}`;
     setText(byId("count"), String(sections.length));
     setText(byId("file-name"), source.file.name);
@@ -83,7 +84,10 @@ export class Editor {
 
   /** Resolves when every section has a name. One request runs at a time, for the latest draft. */
   named() {
-    this.#naming ??= this.#nameTheRest().finally(() => (this.#naming = null));
+    // It starts a moment later, so that it sees all the edits of one click.
+    this.#naming ??= Promise.resolve()
+      .then(() => this.#nameTheRest())
+      .finally(() => (this.#naming = null));
     return this.#naming;
   }
 

@@ -35,12 +35,12 @@ const open = guarded(async (chosen) => {
   const file = await packFile(chosen);
   const reply = await post("editor/open", { file });
   if (turn !== opening) return;
-  const replaced = editor.draft;
+  const hadEdits = editor.draft?.isEdited;
   editor.panel.close();
   showView("editor");
   editor.apply(Draft.open(file, reply));
   byId("article").focus({ preventScroll: true });
-  announce(replaced ? "Opened. Undo brings back the text before it." : "");
+  announce(hadEdits ? "Undo brings back the last text, with your edits." : "");
 });
 
 async function exported(format) {

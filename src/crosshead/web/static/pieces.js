@@ -2,7 +2,7 @@
 
 import { clock, element } from "./dom.js";
 
-const SPEECH_PARAGRAPH = 500; // characters of captions to show as one paragraph
+const SPEECH_PARAGRAPH = 400; // characters of captions to a paragraph; twice that in mid-sentence
 const TAGS = { code: "pre", table: "pre", quote: "blockquote" };
 
 const glue = (piece) => (piece.joined ? " " : "\n\n");
@@ -39,7 +39,8 @@ export function drawBody(pieces, section, marks = []) {
   let offset = 0;
   for (let at = section.at + Number(Boolean(section.authors)); at < section.end; at++) {
     const piece = pieces[at];
-    const longSpeech = piece.kind === "cue" && length > SPEECH_PARAGRAPH && piece.cut;
+    const limit = SPEECH_PARAGRAPH * (/[.?!]$/.test(pieces[at - 1]?.text.slice(-1)) ? 1 : 2);
+    const longSpeech = piece.kind === "cue" && length > limit && piece.cut;
     if (paragraph) offset += glue(piece).length;
     if (paragraph && piece.joined && !longSpeech) {
       paragraph.append(" ");
