@@ -8,6 +8,11 @@ from crosshead.runtime.english import DANGLING, FUNCTION_WORDS
 Words = list[str]
 
 _BRACKETS = {"(": ")", "[": "]"}
+_LINKS = frozenset(
+    """a an the and or but nor as than that if when while because whether of to for with from by at
+    in on into onto upon between among amid during via per about against without within toward
+    towards under over through after before despite since until""".split()  # noqa: SIM905
+)
 
 
 def drop_repeats(words: Words) -> Words:
@@ -28,6 +33,26 @@ def drop_dangling(words: Words) -> Words:
     return words[:end]
 
 
+def drop_repeated_phrases(words: Words) -> Words:
+    """ "The sky was blue was blue" loses its echo; a word that returns later stays."""
+    kept: Words = []
+    for word in words:
+        kept.append(word)
+        for size in range(1, len(kept) // 2 + 1):
+            if kept[-size:] == kept[-2 * size : -size]:
+                del kept[-size:]
+                break
+    return kept
+
+
+def drop_dangling_links(words: Words) -> Words:
+    """As `drop_dangling`, but of prepositions, articles and conjunctions alone."""
+    end = len(words)
+    while end and words[end - 1].lower() in _LINKS:
+        end -= 1
+    return words[:end]
+
+
 def drop_open_brackets(words: Words) -> Words:
     """Stop before a bracket that lacks its partner."""
     for opening, closing in _BRACKETS.items():
@@ -37,7 +62,14 @@ def drop_open_brackets(words: Words) -> Words:
 
 
 STEPS: dict[str, Callable[[Words], Words]] = {
-    step.__name__: step for step in (drop_repeats, drop_dangling, drop_open_brackets)
+    step.__name__: step
+    for step in (
+        drop_repeats,
+        drop_dangling,
+        drop_open_brackets,
+        drop_repeated_phrases,
+        drop_dangling_links,
+    )
 }
 
 
