@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
+from support.serving import packed
+
 OPERATIONS = {
     ("/api/outline", "post"),
     ("/api/title", "post"),
@@ -35,6 +37,9 @@ def test_schemathesis_finds_no_server_error(server, description, path, method):
     @settings(max_examples=25, phases=[Phase.generate])
     @given(cases)
     def check(case):
+        match case.body:  # random text is seldom base64, and would never reach the readers
+            case {"file": {"name": str(name), "data": str(text)}} if text:
+                case.body["file"] = packed(name, text.encode(errors="replace"))
         checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
         case.call_and_validate(base_url=server.url, checks=checks)
 

@@ -60,7 +60,7 @@ class EditedRows:
         self, model: Model, headings: Mapping[int, str | None], progress: Progress
     ) -> Outline:
         refuse_misplaced(headings, (block.start for block in self.document.blocks))
-        sections = []
+        sections: list[Section] = []
         for block in self.document.blocks:
             progress(len(sections), len(self.document.blocks))
             heading = headings.get(block.start, "")

@@ -99,8 +99,14 @@ function followReader() {
     if (nodes[middle].getBoundingClientRect().top < innerHeight / 4) low = middle;
     else high = middle - 1;
   }
+  const link = byId("outline").children[low]?.firstChild;
+  if (!link || link.ariaCurrent) return;
   byId("outline").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  byId("outline").children[low]?.firstChild.setAttribute("aria-current", "location");
+  link.ariaCurrent = "location";
+  // Not scrollIntoView, which on a phone would scroll the page back up to the outline.
+  const nav = link.closest("nav");
+  const [entry, frame] = [link.getBoundingClientRect(), nav.getBoundingClientRect()];
+  nav.scrollTop += Math.min(entry.top - frame.top, 0) + Math.max(entry.bottom - frame.bottom, 0);
 }
 
 addEventListener("scroll", followReader, { passive: true });
