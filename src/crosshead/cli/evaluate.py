@@ -24,7 +24,11 @@ from crosshead.cli.scoring import PATH, scoring_options, show
     multiple=True,
     help="Run just this test. May be repeated. [default: all that the data allows]",
 )
-@click.option("--style", type=click.Choice(["heading", "headline"]), default="heading")
+@click.option(
+    "--style",
+    type=click.Choice(["heading", "headline"]),
+    help="[default: headline under a --protocol, else heading]",
+)
 @click.option(
     "--layout",
     type=click.Choice(["joined", "paragraphs", "unpunctuated"]),

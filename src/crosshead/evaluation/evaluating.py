@@ -39,7 +39,7 @@ log = logging.getLogger("crosshead")
 @dataclass(frozen=True, kw_only=True)
 class Plan(Scoring):
     only: Sequence[str] = ()  # of "titles", "clustering" and "boundaries"; none means all
-    style: Style = "heading"
+    style: Style | None = None  # None: "headline" under the two news protocols, else "heading"
     layout: str = "joined"
     least_cluster_size: int = 20
     baselines: bool = True
@@ -59,6 +59,8 @@ def evaluate(paths: Sequence[Path], folders: Sequence[Path | None], plan: Plan) 
     """Run each test that the data allows. The first model is tested against the others."""
     require_extra("eval", "scipy", "sklearn")
     data = _read(paths)
+    if not data.pairs and not any(map(_has_boundary, data.articles)):
+        raise InputError(data.name, "has no titles or headings to score against; name test data")
     names = distinct_names((str(folder or "bundled") for folder in folders), _BASELINES)
     models = {
         name: crosshead.load(folder, threads=plan.threads)
@@ -71,22 +73,24 @@ def evaluate(paths: Sequence[Path], folders: Sequence[Path | None], plan: Plan) 
         except _Unfit as lack:
             if plan.only:
                 raise InputError(data.name, f"cannot test {name}: {lack}") from None
+            log.info(f"{name} not tested: {lack}")
             return None
 
-    results = Results(
+    return Results(
         data.name,
         run("titles", _test_titles),
         data.by_file if len(data.by_file) > 1 else {},
         run("clustering", _test_clustering),
         run("boundaries", _test_boundaries),
     )
-    if not (results.titles or results.clustering or results.boundaries):
-        raise InputError(data.name, "has no titles or headings to score against; name test data")
-    return results
 
 
 class _Unfit(Exception):
     """The data has nothing for a test to measure."""
+
+
+def _has_boundary(article: Article) -> bool:
+    return sum(bool(part.text.strip()) for part in article.parts) > 1
 
 
 def _read(paths: Sequence[Path]) -> _Data:
@@ -115,7 +119,8 @@ def _in_batches(work: Callable[[list[str]], Any], texts: list[str], doing: str) 
 
 
 def _titler(model: "Model", plan: Plan) -> Callable[[list[str]], list[str]]:
-    usual = partial(model.title, style=plan.style)
+    style = plan.style or ("heading" if plan.protocol == "default" else "headline")
+    usual = partial(model.title, style=style)
     if plan.protocol != "duc":
         return usual
     # Recall rewards length, so ABS's papers keep it from ending before the byte limit.
@@ -124,7 +129,7 @@ def _titler(model: "Model", plan: Plan) -> Callable[[list[str]], list[str]]:
 
 def _test_titles(data: _Data, models: Mapping[str, "Model"], plan: Plan) -> TitleScores:
     if not data.pairs:
-        raise _Unfit("no text in it has a title or heading")
+        raise _Unfit("no text has a title or heading")
     meaning = plan.meaning_scorer()  # first, so that a failed download wastes no work
     texts = [pair.text for pair in data.pairs]
     outputs = {
@@ -176,8 +181,9 @@ def _doc2vec_corpus(plan: Plan) -> list[str] | None:
 
 def _before_training(model: "Model", texts: list[str], plan: Plan) -> dict[str, np.ndarray]:
     """Nothing is downloaded unless it was asked for by name."""
-    name = plan.encoder or ModelFolder(model.folder).config.get("base_encoder")
-    if not isinstance(name, str):
+    config = ModelFolder(model.folder).config
+    name = plan.encoder or config.get("base_encoder") or config.get("settings", {}).get("encoder")
+    if not name:
         return {}
     try:
         require_extra("train", "torch", "transformers")
@@ -202,7 +208,7 @@ def _test_boundaries(data: _Data, models: Mapping[str, "Model"], plan: Plan) -> 
     laid_out = (boundaries.lay_out(article, plan.layout) for article in data.articles)
     documents = [document for document in laid_out if len(document.starts) > 1]
     if all(len(document.lengths) == 1 for document in documents):
-        raise _Unfit("it has no document of several sections")
+        raise _Unfit("there is no document of several sections")
     segmenters: dict[str, boundaries.Segmenter] = {
         name: partial(_section_starts, model) for name, model in models.items()
     }

@@ -25,7 +25,7 @@ class Entailment:
     def __init__(self, name: str) -> None:
         kind = transformers.AutoModelForSequenceClassification
         self._tokenizer, self._network = load_pretrained(name, kind)
-        self.name = versioned_name(name, self._network)
+        self.name = versioned_name(name)
         config = self._network.config
         labels = {label.lower(): int(index) for index, label in config.id2label.items()}
         if not {"entailment", "contradiction"} <= labels.keys():

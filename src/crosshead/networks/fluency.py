@@ -24,7 +24,7 @@ class Reading(NamedTuple):
 class Fluency:
     def __init__(self, name: str) -> None:
         self._tokenizer, self._network = load_pretrained(name, transformers.AutoModelForCausalLM)
-        self.name = versioned_name(name, self._network)
+        self.name = versioned_name(name)
         endings = self._tokenizer(list(_ENDINGS), add_special_tokens=False)["input_ids"]
         single = {ids[0] for ids in endings if len(ids) == 1}
         self._endings = sorted((single | {self._tokenizer.eos_token_id}) - {None})

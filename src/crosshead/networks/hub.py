@@ -57,10 +57,12 @@ def load_pretrained(name: str, kind: Any, *, fetch: bool = True) -> tuple[Any, A
         ) from error
 
 
-def versioned_name(name: str, network: Any) -> str:
-    """For a signature: the name, and the Hub's commit where there is one."""
-    commit = getattr(network.config, "_commit_hash", None)
-    return f"{name}@{commit[:7]}" if commit else name
+def versioned_name(name: str) -> str:
+    """For a signature: the name of a loaded model, and the Hub's commit where there is one."""
+    if Path(name).exists():
+        return name
+    config = transformers.utils.cached_file(name, "config.json", local_files_only=True)
+    return f"{name}@{Path(config).parent.name[:7]}"
 
 
 def batches_by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
