@@ -93,7 +93,8 @@ def train_models(corpus: str, steps: int, options: argparse.Namespace) -> None:
 def run_test(test: str, options: argparse.Namespace) -> None:
     corpus, file, kind, protocol = TESTS[test]
     log.info(f"testing: {test}")
-    plan = Plan(only=[kind], protocol=protocol, threads=options.threads)
+    least = options.least_cluster_size
+    plan = Plan(only=[kind], protocol=protocol, threads=options.threads, least_cluster_size=least)
     with contextlib.chdir(options.work / corpus):  # a model goes by its folder's name
         results = evaluate([options.data / FOLDERS[corpus] / file], list(map(Path, MODELS)), plan)
     found = results.to_dict()
@@ -195,6 +196,7 @@ def main() -> None:
     parser.add_argument("--corpus", nargs="+", choices=list(FOLDERS), default=list(FOLDERS))
     for corpus, steps in STEPS.items():
         parser.add_argument(f"--{corpus}-steps", type=int, default=steps)
+    parser.add_argument("--least-cluster-size", type=int, default=Plan.least_cluster_size)
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     options.data, options.work = options.data.resolve(), options.work.resolve()

@@ -213,7 +213,8 @@ def test_patience_counts_validations_since_the_best():
 
 def test_a_folder_of_splits_stands_for_its_files(tmp_path):
     for name in ("train-0.jsonl.gz", "train-1.jsonl.gz", "valid.jsonl.gz", "test.jsonl.gz"):
-        (tmp_path / name).touch()
+        (tmp_path / name).write_text("{}")
+    (tmp_path / "valid-empty.jsonl").touch()
     training, valid = find_sources([tmp_path], [])
     assert [path.name.split(".")[0] for path in (*training, *valid)] == [
         "train-0",

@@ -20,13 +20,15 @@ def find_sources(train: Sequence[Path], valid: Sequence[Path]) -> tuple[Paths, P
     training = [file for path in train for file in _split(path, "train") or [path]]
     if valid:
         held = [file for path in valid for file in _split(path, "valid") or [path]]
-    else:
-        held = [file for path in train if _split(path, "train") for file in _split(path, "valid")]
+    else:  # a small corpus has an empty valid split
+        held = [file for path in train for file in _split(path, "valid") if file.stat().st_size]
     return tuple(training), tuple(held)
 
 
 def _split(folder: Path, name: str) -> list[Path]:
-    return sorted(folder.glob(f"{name}*.jsonl*")) if folder.is_dir() else []
+    """Nothing, unless the folder is divided: a lone training.jsonl among documents is one more."""
+    files = {split: sorted(folder.glob(f"{split}*.jsonl*")) for split in ("train", "valid", "test")}
+    return files[name] if files["train"] and (files["valid"] or files["test"]) else []
 
 
 def fingerprint(paths: Iterable[Path], output: Path) -> list[int]:

@@ -1,14 +1,9 @@
 """Every preset by name. Imports no torch."""
 
-import importlib
-import importlib.util
-
+from crosshead.training.presets import abs, bert, copying
 from crosshead.training.settings import Preset, SettingError, nearest
 
-PRESETS: dict[str, Preset] = {}
-for _family in ("copying", "bert", "abs"):
-    if importlib.util.find_spec(f"{__name__}.{_family}"):
-        PRESETS |= importlib.import_module(f"{__name__}.{_family}").PRESETS
+PRESETS: dict[str, Preset] = copying.PRESETS | bert.PRESETS | abs.PRESETS
 
 
 def find_preset(name: str) -> Preset:
