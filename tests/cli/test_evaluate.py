@@ -7,6 +7,7 @@ from support.tiny_bert import save_encoder, save_pairs
 from crosshead.corpus.examples import read_examples
 from crosshead.evaluation.boundaries import score_boundaries
 from crosshead.evaluation.rouge import rouge_l
+from crosshead.training.run import train
 
 SECTIONS = {
     "Climate": "The winters of {} are cold and wet. Snow falls in January. Summers are warm.",
@@ -84,6 +85,20 @@ def test_a_model_is_no_better_than_itself(run, model):
     found = json.loads(done.out)
     assert found["against"][0]["paired_test"]["rougeL"]["p"] == 1
     assert list(found["boundaries"]["scores"]) == ["bundled", str(model.folder)]
+
+
+def test_under_duc_an_abs_model_may_not_end_early(run, tmp_path):
+    pairs = [save_pairs(tmp_path / "news.jsonl", [("a storm hit the coast", "storm")] * 2)]
+    (tmp_path / "glove.txt").write_text("storm 1 0 0 1\ncoast 0 1 1 0\n")
+    settings = {"vectors": "glove.txt", "hidden": 8, "steps": 30, "validations": 1}
+    settings |= {"learning_rate": 0.1, "halve_epochs": 99, "precision": "fp32"}
+    train("samp-soft-2", pairs, tmp_path / "abs", valid=pairs, overrides=settings, threads=1)
+
+    def exact(protocol):
+        done = run("evaluate", "news.jsonl", "--model", "abs", "--protocol", protocol, "--json")
+        return json.loads(done.out)["exact"]
+
+    assert (exact("gigaword"), exact("duc")) == (100, 0)
 
 
 def test_only_one_test_from_standard_input(run, tmp_path):

@@ -120,7 +120,10 @@ def _in_batches(work: Callable[[list[str]], Any], texts: list[str], doing: str) 
 
 def _titler(model: "Model", plan: Plan) -> Callable[[list[str]], list[str]]:
     style = plan.style or ("heading" if plan.protocol == "default" else "headline")
-    usual = partial(model.title, style=style)
+
+    def usual(texts: list[str]) -> list[str]:
+        return model.title(texts, style=style)
+
     if plan.protocol != "duc":
         return usual
     # Recall rewards length, so ABS's papers keep it from ending before the byte limit.

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import matplotlib
 import numpy as np
@@ -109,5 +110,5 @@ def _ranking(scores: Mapping[str, float], measure: str) -> Axes:
 
 def _svg(axes: Axes) -> bytes:
     file = io.BytesIO()
-    axes.figure.savefig(file, format="svg", metadata={"Date": None})
+    cast(Figure, axes.figure).savefig(file, format="svg", metadata={"Date": None})
     return file.getvalue()
