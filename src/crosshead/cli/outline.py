@@ -8,7 +8,11 @@ import click
 
 import crosshead
 from crosshead import formats
+from crosshead.cli.collection_options import RayCommand, ray_option
 from crosshead.cli.options import model_options
+from crosshead.collection import outlines
+from crosshead.collection.passages import holds_records
+from crosshead.collection.runners import open_runner
 from crosshead.errors import CrossheadError
 from crosshead.outlining import batch
 from crosshead.outlining.chunks import MAX_TOKENS
@@ -43,7 +47,7 @@ def _input_format(_: click.Context, __: click.Parameter, name: str | None) -> st
         raise click.BadParameter(str(error)) from None
 
 
-@click.command("outline")
+@click.command("outline", cls=RayCommand)
 @click.argument(
     "paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[FILE]..."
 )
@@ -84,14 +88,20 @@ def _input_format(_: click.Context, __: click.Parameter, name: str | None) -> st
     help="For chunks: a tokenizer.json, its Hugging Face name, words or characters. "
     "[default: the bundled model's]",
 )
+@ray_option
 @model_options
 def command(
-    paths: tuple[Path, ...], model_folder: Path | None, threads: int | None, **options: Any
+    paths: tuple[Path, ...],
+    ray: str | None,
+    model_folder: Path | None,
+    threads: int | None,
+    **options: Any,
 ) -> None:
     """Find a document's sections and give them headings.
 
     FILE is plain text, Markdown, HTML, wikitext, Word, PDF or captions, or a folder of them.
-    Without one, or for -, standard input is read.
+    Without one, or for -, standard input is read. JSON Lines or Parquet give an outline for each
+    record's `text`.
     """
     _refuse_wrong_call(paths, options)
     output = None if (output := options.pop("output")) == "-" else output
@@ -100,13 +110,25 @@ def command(
     request = Request(**{name: value for name, value in options.items() if value is not None})
     if request.tokenizer:
         token_counter(request.tokenizer)  # a wrong name fails once, and before any work
+    if paths and all(map(holds_records, paths)) and not request.input_format:
+        with open_runner(model_folder, threads, ray) as run:
+            outlines.outline_records(run, paths, Path(output) if output else None, request)
+        return
     jobs = batch.find_jobs(paths, output)
     if output and not batch.is_folder(output, jobs) and not batch.fits_one_file(jobs, request):
         raise click.UsageError(f"{len(jobs)} results do not make one file: give -o a folder")
-    model = None if request.only_checks else crosshead.load(model_folder, threads=threads)
-    with contextlib.closing(batch.run_here(model, jobs, request, output)) as results:
-        if not batch.deliver(jobs, results, request, output):
-            raise click.exceptions.Exit(1)
+    with contextlib.ExitStack() as stack:
+        output = stack.enter_context(outlines.files_output(output, request))
+        if ray is None:
+            model = None if request.only_checks else crosshead.load(model_folder, threads=threads)
+            results = batch.run_here(model, jobs, request, output)
+        else:
+            run = stack.enter_context(open_runner(model_folder, threads, ray))
+            results = outlines.outline_files(run, jobs, request)
+        stack.callback(results.close)
+        is_sound = batch.deliver(jobs, results, request, output)
+    if not is_sound:
+        raise click.exceptions.Exit(1)
 
 
 def _refuse_wrong_call(paths: tuple[Path, ...], options: dict[str, Any]) -> None:

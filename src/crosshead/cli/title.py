@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from crosshead import formats
+from crosshead.cli.collection_options import RayCommand, ray_option
 from crosshead.cli.options import model_options
 
 MAX_TITLES = 20
 
 
-@click.command("title")
+@click.command("title", cls=RayCommand)
 @click.argument("file", type=click.Path(path_type=Path, allow_dash=True), default="-")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this file.")
 @click.option(
@@ -43,6 +44,7 @@ MAX_TITLES = 20
     metavar="FORMAT",
     help="jsonl, json, csv, tsv, or a format of `outline`. [default: by name and content]",
 )
+@ray_option
 @model_options
 def command(
     file: Path,
@@ -54,25 +56,32 @@ def command(
     column: str | None,
     into: str | None,
     format: str | None,
+    ray: str | None,
     model_folder: Path | None,
     threads: int | None,
 ) -> None:
     """Write a title for a text, or for each line or record.
 
-    FILE is a document in any format, or JSON Lines, a JSON array, CSV or TSV, which come back
-    with a `title` added to each record. It may be packed with gzip, bzip2 or xz. Without FILE,
-    or with -, standard input is read.
+    FILE is a document in any format, or JSON Lines, a JSON array, CSV, TSV or Parquet, which come
+    back with a `title` added to each record. It may be packed with gzip, bzip2 or xz. Without
+    FILE, or with -, standard input is read.
     """
     if lines and (column or into or format):
         raise click.UsageError("--lines cannot go with --column, --into or --from")
 
-    from crosshead import load, titling
+    from crosshead import titling
+    from crosshead.collection import parquet
+    from crosshead.collection.runners import open_runner
     from crosshead.formats.slots import Placement
     from crosshead.progress import progress_bar
 
     path, output = (None if str(name) == "-" else name for name in (file, output))
+    format = format or ("jsonl" if parquet.is_parquet(path) else None)
     placement = Placement(column, into, count)
     request = titling.Request("lines" if lines else format, style, max_chars, placement)
-    run = titling.run_here(load(model_folder, threads=threads))
-    with progress_bar("Titles") as progress:
-        titling.title_file(path, output, request, run, progress)
+    with (
+        open_runner(model_folder, threads, ray) as run,
+        parquet.writable(output, path) as place,
+        progress_bar("Titles") as progress,
+    ):
+        titling.title_file(parquet.readable(path), place, request, run, progress)

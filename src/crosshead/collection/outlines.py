@@ -1,9 +1,10 @@
 """Outlines in bulk: of each record of a file, and of many files by any runner."""
 
+import contextlib
 import dataclasses
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,7 +27,21 @@ _FILES_A_BATCH = 4
 log = logging.getLogger("crosshead")
 
 
-def outline_files(run: Runner, jobs: Sequence[Job], request: Request) -> Iterator[Result]:
+@contextlib.contextmanager
+def files_output(output: str | None, request: Request) -> Iterator[str | None]:
+    """What to write the results of files to: `output` itself, unless that is a Parquet file."""
+    if not output or not parquet.is_parquet(Path(output)):
+        yield output
+        return
+    if request.format not in ("json", "chunks"):
+        raise InputError(output, "Parquet holds rows; add --format json or --format chunks")
+    with parquet.writable(Path(output)) as place:
+        yield str(place)
+
+
+def outline_files(
+    run: Runner, jobs: Sequence[Job], request: Request
+) -> Generator[Result, None, None]:
     """Each job's result. A worker on another machine must see the files at the same paths."""
     batches = (
         jobs[start : start + _FILES_A_BATCH] for start in range(0, len(jobs), _FILES_A_BATCH)
@@ -83,7 +98,7 @@ def _outline_texts(model: "Model", texts: list[tuple[str, str]], request: Reques
     results = []
     for name, text in texts:
         try:
-            document = formats.read_text(text, request.input_format)
+            document = formats.read_text(text)
         except InputError as error:
             raise InputError(f"record {name}", error.cause, error.line) from None
         outline = model.outline(

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from crosshead.errors import InputError, require_extra
 from crosshead.files import replacing
 from crosshead.formats.records import read_records
+from crosshead.formats.streams import plain_name
 
 if TYPE_CHECKING:
     ConcretePath = Path
@@ -87,11 +88,11 @@ def _plain(value: Any) -> Any:
 
 @contextlib.contextmanager
 def writable(
-    path: Path | None, like: Path | None = None, *, vectors: str = "", suffix: str = ".jsonl"
+    path: Path | None, like: Path | None = None, *, vectors: str = ""
 ) -> Iterator[Path | None]:
-    """`path`, or for a Parquet file a place for records (as `suffix` says) that then become it.
+    """`path`, or for a Parquet file a place for records that then become it.
 
-    If `like` is a Parquet file with the same rows, the columns that are unchanged keep its types.
+    `like` is the input: if that is Parquet too, the columns that are unchanged keep their types.
     The field named by `vectors` becomes lists of float32.
     """
     if path is None or not is_parquet(path):
@@ -103,7 +104,9 @@ def writable(
 
     # Any row can change the schema, so the rows wait on disk until the last has come.
     with replacing(path) as file, tempfile.TemporaryDirectory(dir=path.resolve().parent) as folder:
-        spool = Path(folder, "rows" + suffix)
+        # A table comes back from `title` as a table; JSON is known by its content.
+        is_table = like and not vectors and plain_name(like).endswith((".csv", ".tsv", ".tab"))
+        spool = Path(folder, plain_name(like) if is_table else "rows.jsonl")
         spool.touch()
         yield spool
         try:

@@ -21,8 +21,6 @@ import crosshead
 from crosshead.collection.runners import Job
 from crosshead.errors import CrossheadError, InputError, ModelError
 
-RETRIES = 5  # of one item, so that an item that kills every worker does not run for ever
-
 log = logging.getLogger("crosshead")
 
 
@@ -70,8 +68,6 @@ class RayRunner:
                 batch_format="pyarrow",
                 compute=ray.data.ActorPoolStrategy(size=min(len(blocks), cores // threads)),
                 num_cpus=threads,
-                max_restarts=-1,
-                max_task_retries=RETRIES,
             )
             blocks.clear()
             for batch in results.iter_batches(batch_size=None, batch_format="pyarrow"):

@@ -15,7 +15,11 @@ LOCAL = "local"
 
 _CONNECT_SECONDS = 5
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-_ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0"}
+_ENVIRONMENT = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Ray's core would write to our standard error at every start.
+    "RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal"),
+}
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # despite its name, on every system
 
 
@@ -47,7 +51,12 @@ def _start_local() -> None:
         mock.patch.object(node.Node, "start_api_server"),
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
     ):
-        ray.init(LOCAL, include_dashboard=False, num_gpus=0, resources={"TPU": 0}, **_QUIET)
+        try:
+            ray.init(LOCAL, include_dashboard=False, num_gpus=0, resources={"TPU": 0}, **_QUIET)
+        except Exception as error:  # Ray raises the base class when its start times out
+            reason = str(error).split(". ")[0]
+            remedy = "try again when the machine is less busy, or leave out --ray"
+            raise CrossheadError(f"a local Ray did not start: {reason}; {remedy}") from error
 
 
 def _join(address: str) -> None:
