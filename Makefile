@@ -3,6 +3,9 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 DATA ?= ../shared/data
 
+# Packages are compiled as they are first imported, which is quicker than compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test bench
 
 demo: .venv-demo/ready

@@ -134,3 +134,9 @@ def test_a_model_pickles_by_its_folder(model):
 def test_only_what_is_needed_is_imported(call, absent):
     code = f"import sys, crosshead.cli; {call}; assert not set({absent}) & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_running_the_model_leaves_no_trace_of_telemetry(tmp_path):
+    code = f"import crosshead, time; crosshead.title({PARAGRAPHS[0]!r}); time.sleep(1)"
+    subprocess.run([sys.executable, "-c", code], env={"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())

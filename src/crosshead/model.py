@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, get_args, overload
+from typing import TYPE_CHECKING, TypeVar, cast, get_args, overload
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class Model:
             log.warning(self._foreign_notice("a text"))
         return [titles or [] for titles in found]
 
-    def embed(self, texts: Text | Iterable[Text], space: Space = "topic") -> np.ndarray:
+    def embed(self, texts: Text | Iterable[Text], space: str = "topic") -> np.ndarray:
         """A float32 row of unit length for each text.
 
         "topic" is what the whole text is about. "role" is what it is for, judged by its opening
@@ -111,7 +111,9 @@ class Model:
         """
         _require_choice("space", space, get_args(Space))
         writer, read = self._writer(), _read_texts(texts)
-        rows = self._in_batches(lambda batch: list(writer.embed(batch, space)), read or [""])
+        rows = self._in_batches(
+            lambda batch: list(writer.embed(batch, cast(Space, space))), read or [""]
+        )
         vectors = np.array(rows, np.float32)[: len(read)]
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 

@@ -40,7 +40,7 @@ def test_drafts_are_tidied(draft, title):
     [
         ("Backups of PostgreSQL run nightly", "postgresql backups", "PostgreSQL backups"),
         ("We ship to iOS first", "ios release", "iOS release"),
-        ("kubectl lists the pods", "kubectl pods", "kubectl pods"),
+        ("kubectl lists the pods in AWS", "kubectl pods", "kubectl pods"),
         ("New York has new rules", "rules in new york", "Rules in New York"),
         ("BACKUPS OF THE NASA ARCHIVE", "nasa backups", "NASA backups"),
         ("so we talk about mitochondria", "mitochondria", "Mitochondria"),
@@ -50,7 +50,7 @@ def test_words_keep_the_spelling_of_the_text(text, keys, title):
     words = [Word("", ""), *(Word(w, w.lower(), i == 0) for i, w in enumerate(text.split()))]
     spelt, evidence = spell(keys.split(), words, text, {"backups", "new", "rules", "release"})
     assert join(spelt) == title
-    assert {text[a:b].lower() for a, b in evidence} == set(keys.split()) & set(text.lower().split())
+    assert {text[a:b].lower() for a, b in evidence} == set(keys.split()) - {"in", "release"}
 
 
 def test_sentences_are_found_across_wrapped_lines_and_blocks():

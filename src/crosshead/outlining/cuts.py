@@ -37,8 +37,8 @@ _WORD_START = re.compile(r"(?<=[ \t\r\n])\S")
 def cut_points(document: Document) -> list[int]:
     """Every offset where a new heading may go."""
     points = []
-    for before, block in pairwise((None, *document.blocks)):
-        if block.kind != "heading" and before is not None and before.kind != "heading":
+    for index, block in enumerate(document.blocks):
+        if index and "heading" not in (block.kind, document.blocks[index - 1].kind):
             points.append(block.start)
         if block.divisible:
             first = block.end - len(document.source[block.start : block.end].lstrip())
@@ -68,8 +68,7 @@ def choose_cuts(
 
 def _divide(finder: GapFinder, start: int, end: int, origin: str, detail: Detail) -> list[int]:
     texts = [block.text for block in finder.passages.blocks(start, end)]
-    size = sum(len(text.split()) for text in texts)
-    size = size / _MARGIN_SHARE if origin == "new" else size
+    size = sum(len(text.split()) for text in texts) / (_MARGIN_SHARE if origin == "new" else 1)
     if origin != "bare" and size < _DIVISIBLE_WORDS[detail]:
         return []
     spoken = finder.document.duration is not None  # never written back, so never read twice

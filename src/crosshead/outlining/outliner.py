@@ -102,7 +102,7 @@ def _located(section: Section, document: Document) -> Section:
 
     first, following = block_at(section.start), block_at(section.end)
     if first is None or document.duration is None:
-        return replace(section, page=first and first.page)
+        return replace(section, page=first.page if first else None)
     end_time = following.time if following else document.duration
     return replace(section, start_time=first.time if section.start else 0.0, end_time=end_time)
 

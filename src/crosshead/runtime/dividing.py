@@ -9,12 +9,12 @@ import numpy as np
 Detail = Literal["low", "normal", "high"]
 
 # The least merit of a cut.
-THRESHOLDS: dict[str, float] = {"low": 0.7, "normal": -0.5, "high": -1.7}
+THRESHOLDS: dict[str, float] = {"low": 0.4, "normal": -0.8, "high": -1.9}
 
-SHORT = 60  # words; a section under this counts against its cut
+SHORT = 45  # words; a section under this counts against its cut
 _SHORT_COST = 2.0
 _LONG = 150  # words; two sections over this count for the cut between them
-_LONG_GAIN = 0.5
+_LONG_GAIN = 0.2
 FEWEST_CHAPTERS, SHORTEST_SECONDS = 3, 10  # YouTube's rules
 _TOO_BRIEF = 20.0
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -80,6 +81,8 @@ class ModelFolder:
 
 def open_graph(path: Path) -> Graph:
     """Runs on the calling thread alone: cores go to whole texts, which divides work better."""
+    # Read as the library loads. Without it, onnxruntime stores a device id and reports to its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

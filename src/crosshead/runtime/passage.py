@@ -25,6 +25,7 @@ _NOISES = frozenset({"um", "uh", "er", "erm", "hmm", "mm", "mm-hmm", "uh-huh"})
 _NOT_KEYWORDS = FUNCTION_WORDS | FILLERS
 _SPEAKER = re.compile(r"^[A-Z][^\n:.]{0,60}: ", re.MULTILINE)
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+")
+_FORMULA = re.compile(r"\$(?=[^$\n]{0,200}?\\[a-z])[^$\n]{1,200}\$")  # TeX, which has a command
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +83,8 @@ def read_passage(request: Request, pieces: Pieces) -> Passage:
 
 
 def _prose(text: str) -> str:
-    """Without web addresses, and without the speakers' names if it is a dialogue."""
-    text = _ADDRESS.sub(" ", text.replace("\r\n", "\n"))
+    """Without web addresses and formulas, and without the speakers' names if it is a dialogue."""
+    text = _FORMULA.sub(" ", _ADDRESS.sub(" ", text.replace("\r\n", "\n")))
     turns = _SPEAKER.findall(text)
     return _SPEAKER.sub("", text) if len(turns) - len(set(turns)) >= 2 else text
 

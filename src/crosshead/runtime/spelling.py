@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 
+from crosshead.runtime.english import FUNCTION_WORDS
 from crosshead.runtime.passage import Word
 from crosshead.runtime.words import key_of
 
@@ -25,7 +26,8 @@ def spell(
         accidental = word.text[1:] == key[1:] and (word.opens or word.keyword) and not named
         plain = key in lower_case or (accidental and _uses(key, text))
         spelt.append(key if plain and (accidental or shouted) else word.text)
-        evidence.update(_uses(word.text, text))
+        if key not in FUNCTION_WORDS:
+            evidence.update(_uses(word.text, text))
     first = spelt[0]
     # `kubectl` and `iOS` stay as they are, where the text shows that it means them to.
     meant = any(word.opens and word.text == first for word in words) and not text.islower()

@@ -44,7 +44,7 @@ class Shelf:
         if not index.exists():
             _stock(job, self._path, index)
         with np.load(index) as arrays:
-            sources = {"train": [], "valid": []}  # type: dict[str, list[Source]]
+            sources: dict[str, list[Source]] = {"train": [], "valid": []}
             for number, (split, name, long_titles) in enumerate(json.loads(str(arrays["sources"]))):
                 rows = arrays[f"articles{number}"], arrays[f"titled{number}"]
                 sources[split].append(Source(name, *rows, long_titles))
@@ -103,9 +103,13 @@ def _stock(job: Job, path: Path, index: Path) -> None:
                     articles.extend((start, len(parts)))
                     titled.extend(n for i, title in enumerate(titles) if title for n in (start, i))
                     pair_words += len(titles[0].split()) if is_pair else 0
-                tables = [np.array(rows, np.int64).reshape(-1, 2) for rows in (articles, titled)]
+                whole, parts_titled = (
+                    np.array(a, np.int64).reshape(-1, 2) for a in (articles, titled)
+                )
                 if titled:
-                    found.append((split, Source(name, *tables, pair_words >= 3 * len(titled))))
+                    found.append(
+                        (split, Source(name, whole, parts_titled, pair_words >= 3 * len(titled)))
+                    )
     if not job.valid:
         found = [pair for _, source in found for pair in _hold_aside(source, job.settings.seed)]
     for split, paths in (("train", job.train), ("valid", job.valid or job.train)):

@@ -30,7 +30,7 @@ class _Heads(nn.ModuleDict):
     def forward(self, batch: Batch) -> dict[str, torch.Tensor]:
         each = [network(batch) for network in self.values()]
         merged = {name: loss for losses in each for name, loss in losses.items()}
-        return merged | {"loss": sum(losses["loss"] for losses in each)}
+        return merged | {"loss": torch.stack([losses["loss"] for losses in each]).sum()}
 
 
 class BundledTask(Task):

@@ -69,7 +69,7 @@ class TitleBatches:
         number = headlines if style == "headline" else step - headlines
         rows = draw(self.tables[style], self.settings.seed, number, self.settings.batch_size)
         random = np.random.default_rng([self.settings.seed, step])
-        examples = [self._example(*row, style, random) for row in rows]
+        examples = [self._example(start, place, style, random) for start, place in rows]
         examples = [e for e in examples if self._teaches(e, style)] or examples
         return self._collate(examples[rank::processes] or examples[:1], style)
 
