@@ -6,7 +6,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from xml.etree import ElementTree
 
 import pytest
@@ -16,7 +15,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from crosshead.cli import main
 from crosshead.runtime.folder import ModelFolder
-from crosshead.training.checkpoint import load_checkpoint
 from crosshead.training.graphs import read_weights
 from crosshead.training.history import History, Milestone, Validation
 from crosshead.training.output import Output
@@ -24,7 +22,7 @@ from crosshead.training.sources import find_sources
 
 STATE = "checkpoint/state.safetensors"
 # Dropout makes the run depend on the random generator too.
-LONG = {"steps": 60, "validations": 3, "dropout": 0.1, "int8": False}
+LONG = {"steps": 60, "validations": 6, "dropout": 0.1, "int8": False}
 
 
 @pytest.fixture(scope="module")
@@ -62,11 +60,9 @@ def killed_once(home):
     """A checkpoint after every step, so that the kill often falls inside a write."""
     output = home / "killed"
     arguments = command(home, output, **LONG, checkpoint_seconds=0)
-    with subprocess.Popen([sys.executable, "-m", "crosshead", *arguments]) as process:
-        while process.poll() is None and not (
-            (output / STATE).exists() and load_checkpoint(output / STATE).history.step > 20
-        ):
-            time.sleep(0.02)
+    program = [sys.executable, "-m", "crosshead", *arguments]
+    with subprocess.Popen(program, stderr=subprocess.PIPE) as process:
+        assert any(b"step 20/60" in line for line in process.stderr)
         process.kill()
     assert not (output / "config.json").exists()
     return output
@@ -83,7 +79,7 @@ def resume(home, output, **changes):
 
 def test_the_folder_holds_a_card_a_curve_and_logs(home, unbroken):
     assert not (unbroken / "checkpoint").exists()
-    assert [row["step"] for row in curve(unbroken)["valid"]] == [20, 40, 60]
+    assert [row["step"] for row in curve(unbroken)["valid"]] == [10, 20, 30, 40, 50, 60]
     assert "valid rougeL" in ElementTree.parse(unbroken / "learning-curve.svg").getroot().itertext()
     card = (unbroken / "README.md").read_text()
     assert "crosshead train --preset rnn-sc-small" in card

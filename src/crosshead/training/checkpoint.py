@@ -3,17 +3,29 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import safetensors
-import safetensors.torch
 import torch
 
 from crosshead.errors import InputError
-from crosshead.files import write_atomically
+from crosshead.files import replacing
 from crosshead.training.history import History
 
 Weights = dict[str, torch.Tensor]
+
+_TYPE_NAMES = {
+    torch.float64: "F64",
+    torch.float32: "F32",
+    torch.float16: "F16",
+    torch.bfloat16: "BF16",
+    torch.int64: "I64",
+    torch.int32: "I32",
+    torch.int16: "I16",
+    torch.int8: "I8",
+    torch.uint8: "U8",
+    torch.bool: "BOOL",
+}
 
 
 @dataclass
@@ -39,7 +51,7 @@ def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
     for parameter, state in checkpoint.optimizer.items():
         for name, value in state.items():
             if isinstance(value, torch.Tensor):
-                tensors[f"optimizer/{parameter}/{name}"] = value.to_dense().cpu().contiguous()
+                tensors[f"optimizer/{parameter}/{name}"] = value.to_dense()
             else:
                 numbers[f"{parameter}/{name}"] = value
     facts = {
@@ -47,7 +59,25 @@ def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
         "optimizer": numbers,
         "scaler": checkpoint.scaler,
     }
-    write_atomically(path, safetensors.torch.save(tensors, {"facts": json.dumps(facts)}))
+    with replacing(path) as file:
+        _write_safetensors(file, tensors, {"facts": json.dumps(facts)})
+
+
+def _write_safetensors(file: BinaryIO, tensors: Weights, metadata: dict[str, str]) -> None:
+    """One tensor at a time. For an open file, the library would build the whole in memory."""
+    names = sorted(tensors, key=lambda name: -tensors[name].itemsize)  # keeps each aligned
+    header: dict[str, Any] = {"__metadata__": metadata}
+    end = 0
+    for name in names:
+        tensor = tensors[name]
+        start, end = end, end + tensor.nbytes
+        kind = _TYPE_NAMES[tensor.dtype]
+        header[name] = {"dtype": kind, "shape": tensor.shape, "data_offsets": [start, end]}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    for name in names:
+        file.write(tensors[name].cpu().contiguous().view(-1).view(torch.uint8).numpy().data)
 
 
 def load_checkpoint(path: Path) -> Checkpoint:

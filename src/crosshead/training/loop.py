@@ -70,6 +70,7 @@ class Trainer:
                 saved_at = time.monotonic()
                 saving_took = saved_at - began
         self.network.load_state_dict(self.best_weights)
+        self.optimizer.state.clear()  # the export needs the memory
 
     def step(self, step: int, steps: int) -> dict[str, float]:
         hardware = self.hardware
@@ -126,7 +127,7 @@ class Trainer:
         self._check_weights()
         checkpoint = Checkpoint(
             self.history,
-            copy_weights(self.network),
+            self.network.state_dict(),
             self.best_weights,
             self.optimizer.state_dict()["state"],
             self.scaler.state_dict(),
