@@ -61,8 +61,8 @@ class Decoder:
             scores = self.graph(source=source[active], contexts=contexts)["scores"]
             if tuple(self.weights) != PLAIN:
                 scores *= self.weights[0]
-                bonus = matches(source[active], written[:, :, -2:]) @ np.float32(self.weights[1:])
-                items, beams, _ = np.indices(bonus.shape, sparse=True)
+                bonus = matches(source[active], written[:, :, -2:]) @ np.array(self.weights[1:])
+                items, beams = np.indices(bonus.shape[:2])[..., None]
                 scores[items, beams, source[active, None]] += bonus  # once for a repeated word
             scores[:, :, [PAD, UNKNOWN]] = -np.inf
             if duc or not history.shape[2]:

@@ -26,7 +26,7 @@ _BRACKETS = {"(": "-lrb-", ")": "-rrb-", "[": "-lsb-", "]": "-rsb-", "{": "-lcb-
 
 
 def find_words(text: str, limit: int) -> Iterator[tuple[str, tuple[int, int]]]:
-    """The first words of a text, each with its span. Gigaword's own lines come back unchanged."""
+    """The first words of a text, each with its span. The text may be plain or prepared."""
     for match in islice(_TOKEN.finditer(text), limit):
         word = SPECIALS[UNKNOWN] if match[0] == "UNK" else match[0].lower().translate(_SPELLINGS)
         yield _BRACKETS.get(word, word), match.span()

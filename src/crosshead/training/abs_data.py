@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from crosshead.corpus.examples import Pair, read_pairs
@@ -32,7 +33,7 @@ def titled_pairs(paths: Sequence[Path], split: str, limit: int | None = None) ->
     yield from islice(titled, limit and limit - 1)
 
 
-def as_batch(examples: Iterable[Example]) -> Batch:
+def as_batch(examples: Iterable[Example | list[np.ndarray]]) -> Batch:
     sources, titles = zip(*examples, strict=True)
     return {"source": torch.from_numpy(padded(sources)), "titles": torch.from_numpy(padded(titles))}
 
