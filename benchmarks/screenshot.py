@@ -4,11 +4,9 @@ python benchmarks/screenshot.py docs/images/page.png
 """
 
 import argparse
-import io
 import shutil
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 from serve import running_server
 
@@ -26,8 +24,7 @@ def main() -> None:
         page.locator(".heading").nth(options.heading).click()
         page.wait_for_selector(".evidence:not(:empty)")
         page.get_by_role("textbox", name="Heading").press("End")
-        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(options.output, optimize=True)
+        page.screenshot(path=options.output)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
-
 from support.serving import packed
 
 OPERATIONS = {

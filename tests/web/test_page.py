@@ -138,7 +138,7 @@ def test_boundaries_move_are_named_again_and_outlast_the_slider(page, model):
 
 
 def test_the_words_behind_a_heading_are_marked(page):
-    text = "😀😀 " + PARAGRAPHS[1]
+    text = "😀😀 " + PARAGRAPHS[2]
     paste(page, text)
     page.locator(".heading").click()
     expect(page.locator(".evidence")).to_contain_text("Drawn from")
