@@ -25,6 +25,7 @@ _READ = 30  # members whose words are counted
 _OPENING = 130  # characters of each asked member, in the digest of them all
 _RIVALRY = 0.4  # how much it costs a name to fit another group too
 _VOTE = 0.1  # beside the fit, which is a cosine
+_WORD_COST = 0.02  # a longer name fits better merely by saying more
 _WORD = re.compile(r"[^\W\d_]\w{2,23}(?![\w'’])")
 
 
@@ -82,7 +83,8 @@ def _fits(
         return {}
     likeness = model.embed(list(votes), "topic") @ centres.T
     rival = np.delete(likeness, own, 1).max(1, initial=0)
-    fits = likeness[:, own] - _RIVALRY * rival
+    lengths = np.array([len(name.split()) for name in votes])
+    fits = likeness[:, own] - _RIVALRY * rival - _WORD_COST * lengths
     return {name: float(fit) + _VOTE * votes[name] for name, fit in zip(votes, fits, strict=True)}
 
 

@@ -73,7 +73,7 @@ def _label(name: str, bubble: Bubble) -> str:
     words = name.split()
     splits = [(" ".join(words[:i]), " ".join(words[i:])) for i in range(1, len(words))]
     lines = min(splits, key=lambda two: max(map(len, two))) if len(name) > 10 and splits else [name]
-    size = min(26, 0.5 * bubble.radius, 3.3 * bubble.radius / max(map(len, lines)))
+    size = min(26, 0.5 * bubble.radius, 2.9 * bubble.radius / max(map(len, lines)))
     x, y = bubble.centre
     return "".join(
         f'<text x="{x:.1f}" y="{y + size * 1.1 * (row - (len(lines) - 1) / 2):.1f}" '
