@@ -117,9 +117,9 @@ class Searcher:
     def _gather(
         self, indexer: Indexer, paths: Iterable[Path]
     ) -> tuple[list[Passage], tuple[InputError, ...]]:
-        files: dict[str | None, Path | None] = {}
+        files: dict[str, Path | None] = {}
         for path in find_files(paths):
-            files.setdefault(path and os.path.realpath(path), path)
+            files.setdefault(os.path.realpath(path) if path else "-", path)
         passages: list[Passage] = []
         failures = []
         for done, path in enumerate(files.values(), 1):
