@@ -126,7 +126,7 @@ def test_a_full_disk_keeps_the_checkpoint(home, unbroken, killed, capsys):
 
 def test_a_nan_loss_keeps_the_checkpoint(home, unbroken, killed, capsys):
     good = (killed / STATE).read_bytes()
-    assert resume(home, killed, learning_rate=1e30) == 1
+    assert resume(home, killed, learning_rate=1e30, checkpoint_seconds=0) == 1
     assert "training diverged" in capsys.readouterr().err
     assert (killed / STATE).read_bytes() == good
     assert resume(home, killed) == 0

@@ -5,6 +5,8 @@ attends to; `forward`, over whole titles; and `step`, for one more piece of ever
 `padding` is [batch, source]: 0 at a piece, and far below that where there is none.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -87,6 +89,7 @@ class Transformer(nn.Module):
     """
 
     attends = True
+    layers: Any  # a ModuleList of _Layer
 
     def __init__(
         self, width: int, heads: int, inner: int, layers: int, length: int, dropout: float

@@ -14,7 +14,7 @@ from crosshead.runtime.bert import ABSENT, END, UNKNOWN, Decoding, search
 from crosshead.runtime.bert_text import Speller
 from crosshead.training.bert_data import TITLE, Corpus
 from crosshead.training.bert_folder import FAMILY, Start, write_model
-from crosshead.training.graphs import as_graph
+from crosshead.training.graphs import Precision, as_graph
 from crosshead.training.history import Validation
 from crosshead.training.presets.bert import BertSettings
 from crosshead.training.settings import Job, SettingError
@@ -85,7 +85,7 @@ class BertTask(Task):
             batch["constraint_weight"] = torch.tensor(self.settings.constraint_at(step, steps))
         return batch
 
-    def _tensors(self, examples: Sequence[Example]) -> Batch:
+    def _tensors(self, examples: Sequence[Example | list[np.ndarray]]) -> Batch:
         sources = [source for source, _ in examples]
         source = pad(sources, self.marks.pad, _LENGTH_STEP)[:, : self.settings.source_tokens]
         present = np.arange(source.shape[1]) < np.array([[len(row)] for row in sources])
@@ -153,7 +153,7 @@ class BertTask(Task):
 
     def export(self, folder: Path) -> Export:
         settings = self.settings
-        precision = "stored" if settings.int8 else "float"
+        precision: Precision = "stored" if settings.int8 else "float"
         write_model(folder, self.network, self.tokenizer, self.marks, self.vocabulary, precision)
         card = (
             "These scores are from greedy decoding, before the export.\n\n## Network\n\n"

@@ -73,15 +73,12 @@ class Trainer:
         self.optimizer.state.clear()  # the export needs the memory
 
     def step(self, step: int, steps: int) -> dict[str, float]:
-        hardware = self.hardware
-        hardware.seed(self.settings.seed, step)
+        self.hardware.seed(self.settings.seed, step)
         validations = [milestone.validation for milestone in self.history.milestones]
         factor = self.task.rate_factor(step, steps, validations)
         for group, rate in zip(self.optimizer.param_groups, self.first_rates, strict=True):
             group["lr"] = rate * factor
-        batch = self.task.batch(step, steps, hardware.rank, hardware.processes)
-        with hardware.autocast():
-            losses = self.parallel({k: tensor.to(hardware.device) for k, tensor in batch.items()})
+        losses = self._losses(self.parallel, step, steps)
         self.scaler.scale(losses["loss"]).backward()
         if self.settings.clip_norm:
             self.scaler.unscale_(self.optimizer)
@@ -92,6 +89,12 @@ class Trainer:
         with torch.no_grad():
             self.task.after_step(step, steps)
         return {name: loss.item() for name, loss in losses.items()}
+
+    def _losses(self, network: torch.nn.Module, step: int, steps: int) -> dict[str, torch.Tensor]:
+        hardware = self.hardware
+        batch = self.task.batch(step, steps, hardware.rank, hardware.processes)
+        with hardware.autocast():
+            return network({name: tensor.to(hardware.device) for name, tensor in batch.items()})
 
     def validate(self) -> Validation:
         validation = Validation(-math.inf, {})
@@ -136,8 +139,12 @@ class Trainer:
         self.saved_step = self.history.step
 
     def _check_weights(self) -> None:
-        if not all(weight.isfinite().all() for weight in self.network.parameters()):
-            raise self._diverged(f"some weights are NaN or infinite after step {self.history.step}")
+        """A step's loss comes before its update, and huge weights overflow only when used."""
+        step = self.history.step
+        with torch.no_grad():
+            loss = self._losses(self.network, step - 1, self.history.steps)["loss"]
+        if not all(tensor.isfinite().all() for tensor in (loss, *self.network.parameters())):
+            raise self._diverged(f"the loss or the weights are NaN or infinite after step {step}")
 
     def _diverged(self, cause: str) -> CrossheadError:
         kept = f"the checkpoint of step {self.saved_step} is kept, so " if self.saved_step else ""

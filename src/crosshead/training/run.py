@@ -54,7 +54,7 @@ def train(
         log.info(f"{output}: holds a finished model, so there is nothing to resume")
         return None
 
-    recipe = {
+    recipe: dict[str, Any] = {
         "preset": preset,
         "--train data": fingerprint(training, folder.path),
         "--valid data": fingerprint(held, folder.path),
@@ -83,7 +83,9 @@ def _resumed_settings(
     for name, value in recipe.items():
         if earlier.get(name) != value:
             raise InputError(output, f"holds a run whose {name} was different; {remedy}")
-    stored = {k: tuple(v) if isinstance(v, list) else v for k, v in earlier["settings"].items()}
+    stored: dict[str, Any] = {
+        k: tuple(v) if isinstance(v, list) else v for k, v in earlier["settings"].items()
+    }
     for key in (typed.strip().replace("-", "_") for typed in changes):
         if key in _ADJUSTABLE:
             stored[key] = getattr(asked, key)
