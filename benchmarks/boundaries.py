@@ -31,9 +31,8 @@ def main() -> None:
     def outline(text: str) -> list[int]:
         return [section.start for section in model.outline(text).sections]
 
-    print(
-        "| Data | Layout | crosshead | TextTiling | Even cuts | No cuts |\n|---|---|---|---|---|---|"
-    )
+    print("| Data | Layout | crosshead | TextTiling | Even cuts | No cuts |")
+    print("|---|---|---|---|---|---|")
     for name, layouts in CASES.items():
         articles = list(read_examples(arguments.data / f"{name}.jsonl.xz"))
         size = np.mean([len(part.text) for article in articles for part in article.parts])

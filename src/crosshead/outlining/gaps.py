@@ -15,6 +15,7 @@ from crosshead.runtime.boundaries import Boundaries
 _WORD = re.compile(r"(?<!\S)\S*?[^\W\d_]")
 _INNER_STOP = re.compile(r"[a-z]{2}[.?!][\"”')]? [A-Z]")
 _UNLIKELY = 4.0  # taken off the score before a list or code, or after a line that announces one
+_UNPUNCTUATED = 0.5  # taken off where the tagger's own mistakes make false gaps
 _MID_CUE = 0.5  # taken off where the sentence starts inside the cue
 _BRIEF_SECONDS = 90
 _ITEMS_READ = 4  # of a list
@@ -68,6 +69,8 @@ class GapFinder:
             texts = [sentence.text for sentence in sentences]
             scores = self.boundaries.score(texts, [s.opens_paragraph for s in sentences])[rows]
             scores -= np.array([sentences[row].handicap for row in rows], np.float32)
+            if sum(text.rstrip()[-1:].isalnum() for text in texts) > 0.8 * len(texts):
+                scores -= _UNPUNCTUATED
         offsets = [sentences[row].offset or 0 for row in rows]
         return Gaps(offsets, scores, before[rows], int(before[-1]))
 

@@ -24,7 +24,7 @@ class Choice:
     length_penalty: float = 0.5
     invention_cost: float = 0.0  # for each word that the text lacks
     stock_cost: float = 0.0  # for a heading that many texts have
-    consensus: float = 0.5  # how far agreement with the other drafts counts
+    consensus: float = 2.0  # how far agreement with the other drafts counts
 
 
 def choose(

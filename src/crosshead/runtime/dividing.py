@@ -9,9 +9,9 @@ import numpy as np
 Detail = Literal["low", "normal", "high"]
 
 # The least merit of a cut.
-THRESHOLDS: dict[str, float] = {"low": 0.4, "normal": -0.8, "high": -1.9}
+THRESHOLDS: dict[str, float] = {"low": 0.5, "normal": -0.8, "high": -1.9}
 
-SHORT = 45  # words; a section under this counts against its cut
+SHORT = 40  # words; a section under this counts against its cut
 _SHORT_COST = 2.0
 _LONG = 150  # words; two sections over this count for the cut between them
 _LONG_GAIN = 0.2

@@ -81,7 +81,7 @@ class ModelFolder:
 
 def open_graph(path: Path) -> Graph:
     """Runs on the calling thread alone: cores go to whole texts, which divides work better."""
-    # Read as the library loads. Without it, onnxruntime stores a device id and reports to its maker.
+    # Without this, onnxruntime stores a device id as it loads, and reports to its maker.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 

@@ -29,8 +29,8 @@ from crosshead.training.task import Batch
 
 POSTPROCESS = ("drop_open_brackets", "drop_repeats", "drop_dangling")
 _CHOICES = {
-    "heading": Choice(max_words=12, length_penalty=0.5),
-    "headline": Choice(max_words=24, length_penalty=1.0),
+    "heading": Choice(12, length_penalty=0.8, invention_cost=0.5, stock_cost=0.25),
+    "headline": Choice(24, length_penalty=1.0, invention_cost=0.7),
 }
 _CONSTRAINT_RISE = (0.05, 0.1)  # of the run, as steps 100,000 to 200,000 are of the paper's
 

@@ -13,7 +13,7 @@ class CopyingSettings(Settings):
     # "auto" takes a source of pairs with long titles for headlines.
     style: Literal["auto", "heading", "headline"] = "auto"
     reader_layers: int = 2  # the encoder's top layers, of which the title head trains copies
-    vocabulary: int = 4000
+    vocabulary: int = 4000  # words; with --from, how many may be added
     learning_rate: float = 1.2e-3  # of the new layers
     reader_rate: float = 0.25  # the pretrained layers' share of it
     caption_share: float = 0.08  # of the texts, shown without capitals or punctuation
@@ -24,7 +24,8 @@ class CopyingSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_at_least(1, "reader_layers", "vocabulary", "boundary_rows", "valid_size")
+        self.require_at_least(1, "reader_layers", "boundary_rows", "valid_size")
+        self.require_at_least(0, "vocabulary")
         self.require_at_least(0, "learning_rate", "reader_rate", "caption_share", "role_weight")
         if not self.heads:
             raise SettingError("heads must name titles, boundaries or both")
