@@ -46,10 +46,6 @@ def title_batch(model: "Model", slots: list[Slot], request: Request) -> str:
     return "".join(slot.fill(next(found) if slot.text else []) for slot in slots)
 
 
-def run_here(model: "Model") -> Runner:
-    return lambda job, batches: (job(model, batch) for batch in batches)
-
-
 def title_file(
     path: Path | None, output: Path | None, request: Request, run: Runner, progress: Progress
 ) -> None:

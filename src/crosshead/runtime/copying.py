@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from crosshead.runtime.language import is_in_language
 from crosshead.runtime.lazy import once
 from crosshead.runtime.passage import read_passage
 from crosshead.runtime.vocabulary import Vocabulary
-from crosshead.runtime.writer import Request, Space
+from crosshead.runtime.writer import Request, Space, Style
 
 READER_OUTPUTS = ("memory", "prior", "start", "role")
 DECODER_OUTPUTS = ("chances", "next_state")
@@ -43,10 +43,8 @@ class CopyingWriter:
     def suggest(self, requests: Sequence[Request], n: int) -> list[list[Title]]:
         titles: list[list[Title]] = [[] for _ in requests]
         # A model that was taught one style writes that one.
-        known = [
-            r if r.style in self._styles else replace(r, style=next(iter(self._styles)))
-            for r in requests
-        ]  # type: ignore[arg-type]
+        taught = cast(Style, next(iter(self._styles)))
+        known = [r if r.style in self._styles else replace(r, style=taught) for r in requests]
         for style, choice in self._styles.items():
             rows = [row for row, request in enumerate(known) if request.style == style]
             readings = [self._read(known[row], self._reader()) for row in rows]
