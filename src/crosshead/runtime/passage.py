@@ -16,6 +16,7 @@ from crosshead.runtime.writer import Request
 # Words of the opening, and keywords. For headings this holds as many of the authors' words as
 # the first 95 words would.
 SHARES = {"heading": (56, 15), "headline": (87, 8)}
+_SHORT_SHARES = {"heading": (23, 8), "headline": (43, 4)}  # for cheap training steps
 FEATURES = 16
 
 _PIECES_A_WORD = 4  # keeps the longest passage within BERT's 512 positions
@@ -45,9 +46,9 @@ class Passage:
     features: np.ndarray  # [words, FEATURES]
 
 
-def read_passage(request: Request, pieces: Pieces) -> Passage:
+def read_passage(request: Request, pieces: Pieces, short: bool = False) -> Passage:
     text = _prose(request.text)
-    opening, keywords = SHARES[request.style]
+    opening, keywords = (_SHORT_SHARES if short else SHARES)[request.style]
     spelt = WORD.findall(text)
     keys = key_of(" ".join(spelt)).split()
     words, ids, spans = [Word("", "")], [pieces.opening], [(0, 1)]

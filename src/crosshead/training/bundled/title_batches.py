@@ -69,12 +69,13 @@ class TitleBatches:
         number = headlines if style == "headline" else step - headlines
         rows = draw(self.tables[style], self.settings.seed, number, self.settings.batch_size)
         random = np.random.default_rng([self.settings.seed, step])
-        examples = [self._example(start, place, style, random) for start, place in rows]
+        short = random.random() < self.settings.short_share
+        examples = [self._example(start, place, style, short, random) for start, place in rows]
         examples = [e for e in examples if self._teaches(e, style)] or examples
         return self._collate(examples[rank::processes] or examples[:1], style)
 
     def _example(
-        self, start: int, place: int, style: Style, random: np.random.Generator
+        self, start: int, place: int, style: Style, short: bool, random: np.random.Generator
     ) -> _Example:
         article = self.shelf.article(start)
         text, keys = article.parts[place].text, target_keys(titles_of(article)[place])
@@ -87,7 +88,8 @@ class TitleBatches:
         request = Request(text, style, neighbours=[set(keys_in(other)) for other in others])
         room = len(join(keys)) + int(random.integers(_SLACK))
         limited = random.random() < _BUDGET_SHARE
-        return _Example(read_passage(request, self.encoder.pieces), keys, room if limited else None)
+        passage = read_passage(request, self.encoder.pieces, short)
+        return _Example(passage, keys, room if limited else None)
 
     def _teaches(self, example: _Example, style: Style) -> bool:
         """A title that is mostly out of the decoder's reach only teaches it to give up."""

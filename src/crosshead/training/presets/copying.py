@@ -17,6 +17,7 @@ class CopyingSettings(Settings):
     learning_rate: float = 1.2e-3  # of the new layers
     reader_rate: float = 0.25  # the pretrained layers' share of it
     caption_share: float = 0.08  # of the texts, shown without capitals or punctuation
+    short_share: float = 0.0  # of the batches, read at half their length and about half the cost
     role_weight: float = 0.3
     boundary_rows: int = 4  # of 128 sentences, a step
     skip_ids: tuple[str, ...] = ()  # leave out the records whose id begins with one of these
@@ -25,7 +26,7 @@ class CopyingSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require_at_least(1, "reader_layers", "boundary_rows", "valid_size")
-        self.require_at_least(0, "vocabulary")
+        self.require_at_least(0, "vocabulary", "short_share")
         self.require_at_least(0, "learning_rate", "reader_rate", "caption_share", "role_weight")
         if not self.heads:
             raise SettingError("heads must name titles, boundaries or both")
