@@ -134,7 +134,8 @@ class Model:
         divide at instead, and `keep` holds headings that are settled, by their section's start.
         """
         from crosshead.outlining.casing import Case
-        from crosshead.outlining.cuts import choose_cuts
+        from crosshead.outlining.cuts import choose_cuts, part_starts
+        from crosshead.outlining.gaps import GapFinder
         from crosshead.outlining.naming import Namer
         from crosshead.outlining.outliner import make_outline
 
@@ -142,16 +143,17 @@ class Model:
         _require_choice("detail", detail, get_args(Detail))
         _require_choice("case", case, (None, *get_args(Case)))
         document = _read_document(source)
-        if cuts is None:
-            cuts = choose_cuts(document, self._boundaries(), sections, detail)
+        finder = GapFinder(document, self._boundaries())
+        cuts = sorted(set(choose_cuts(finder, sections, detail) if cuts is None else cuts))
         namer = Namer(self._name, self._writer().reads, self._foreign_notice, case, progress)
-        return make_outline(document, sorted(set(cuts)), keep or {}, namer, sections)
+        return make_outline(document, cuts, part_starts(finder), keep or {}, namer, sections)
 
     def divisions(self, source: Text | Document, counts: Iterable[int]) -> list[list[int]]:
         """The `cuts` that `outline` would choose for each number of sections, without naming."""
         from crosshead.outlining.cuts import cuts_for_counts
+        from crosshead.outlining.gaps import GapFinder
 
-        return cuts_for_counts(_read_document(source), self._boundaries(), list(counts))
+        return cuts_for_counts(GapFinder(_read_document(source), self._boundaries()), list(counts))
 
     def _name(self, requests: Sequence[Request], n: int) -> list[list[Title] | None]:
         """None stands for a text in a language that the model does not read."""

@@ -65,6 +65,36 @@ def test_no_stretch_is_left_too_long(model):
     assert not list(long_stretches(formats.read_text(written)))
 
 
+@pytest.mark.parametrize(("opening", "top"), [("", 2), ("# Notes\n\n", 2), ("## Notes\n\n", 3)])
+def test_a_long_text_gets_two_levels_and_skips_none(model, opening, top):
+    text = opening + "\n\n".join(p for p in PARAGRAPHS for _ in range(6000 // len(BODY.split())))
+    outline = model.outline(text, detail="high")
+    levels = [section.level for section in new(outline)]
+    assert (levels[0], set(levels)) == (top, {top, top + 1})
+    assert model.outline(outline.render(), detail="high").render() == outline.render()
+
+    fewer = model.outline(text, cuts=[s.start for s in outline.sections[1:-1]])
+    assert [section.level for section in new(fewer)] == levels[:-1]
+
+
+def test_a_short_text_gets_one_level(model):
+    assert {section.level for section in model.outline(BODY, sections=5).sections} == {2}
+
+
+@pytest.mark.parametrize("separator", ["\n\n", " "])
+def test_the_first_heading_goes_below_a_title_line(model, separator):
+    outline = model.outline(f"Notes from the Field\n\n{separator.join(PARAGRAPHS)}")
+    written = outline.render()
+    assert outline.title == "Notes from the Field"
+    assert written.startswith("Notes from the Field\n\n## ")
+    assert model.outline(written).render() == written
+
+
+@pytest.mark.parametrize("line", ["Dear Sam", "It began well.", "Ladies and gentlemen,", "so then"])
+def test_a_greeting_or_a_sentence_is_no_title_line(model, line):
+    assert model.outline(f"{line}\n\n{BODY}", sections=2).render().startswith("## ")
+
+
 def test_a_count_that_cannot_be_met_gets_a_notice(model):
     outline = model.outline(f"{PARAGRAPHS[0]}\n\n{PARAGRAPHS[1]}", sections=9)
     assert len(outline.sections) == 2

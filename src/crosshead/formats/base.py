@@ -34,9 +34,16 @@ def new_headings(document: Document, sections: Iterable[Section]) -> list[NewHea
         if not section.generated or not section.heading.strip():
             continue
         index = bisect_right(document.blocks, section.start, key=lambda block: block.end)
+        if index == 0 and _opens_with_title_line(document, section):
+            index = 1
         if index < len(document.blocks) and (block := document.blocks[index]).start < section.end:
             found.append(NewHeading(max(section.start, block.start), block, section))
     return found
+
+
+def _opens_with_title_line(document: Document, section: Section) -> bool:
+    blocks = document.blocks
+    return len(blocks) > 1 and blocks[0].text == document.title and blocks[1].start < section.end
 
 
 def line_end(source: str) -> str:

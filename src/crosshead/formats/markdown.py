@@ -12,6 +12,9 @@ from crosshead.formats.decoding import decode
 from crosshead.formats.extensions import keep_whole
 
 _TITLE_FIELD = re.compile(r"""title *[:=] *(["']?)([^>|\s"'].*)\1""", re.I)
+_TITLE_LINE = re.compile(r"[^\W_a-z][^\r\n]{0,78}[^\s.,:;…!]")
+_GREETING = re.compile(r"(?:dear|hi|hello|hey)\b", re.I)
+_BODY_CHARS = 150
 _HTML_HEADING = re.compile(r"\s*(?:<(?:div|p|center|a)\b[^<>]*>\s*)*<h([1-6])\b[^<>]*>", re.I)
 
 
@@ -45,12 +48,23 @@ def heading_edits(document: Document, sections: Iterable[Section]) -> Iterator[E
 
 
 def title_of(lines: Lines, blocks: tuple[Block, ...]) -> str:
-    """The front matter's title, or else a top-level heading that opens the text and is alone."""
+    """The front matter's title, or else a lone top-level heading or title line at the start."""
     for line in lines.texts[: commonmark.front_matter_length(lines.texts)]:
         if match := _TITLE_FIELD.fullmatch(line.rstrip()):
             return match[2]
     tops = [block for block in blocks if block.level == 1]
-    return tops[0].text if len(tops) == 1 and tops[0] is blocks[0] else ""
+    if len(tops) == 1 and tops[0] is blocks[0]:
+        return tops[0].text
+    return blocks[0].text if _has_title_line(lines.source, blocks) else ""
+
+
+def _has_title_line(source: str, blocks: tuple[Block, ...]) -> bool:
+    """A short line that is no sentence, alone above running text."""
+    if len(blocks) < 2 or blocks[0].kind != "paragraph" or blocks[0].divisible:
+        return False
+    line = source[blocks[0].start : blocks[0].end].strip()
+    body = next((block for block in blocks[1:4] if len(block.text) > _BODY_CHARS), None)
+    return bool(body and _TITLE_LINE.fullmatch(line) and not _GREETING.match(line))
 
 
 def to_blocks(

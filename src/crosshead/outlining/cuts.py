@@ -11,7 +11,6 @@ import numpy as np
 from crosshead.document import Document
 from crosshead.outlining.gaps import GapFinder, count_words, is_protected
 from crosshead.outlining.stretches import MAX_WORDS
-from crosshead.runtime.boundaries import Boundaries
 from crosshead.runtime.dividing import (
     FEWEST_CHAPTERS,
     SHORT,
@@ -30,6 +29,8 @@ _LONGEST = {"low": 3 * MAX_WORDS, "normal": MAX_WORDS, "high": MAX_WORDS // 2}
 # even where writing the headings changed how the paragraphs are read.
 _MARGIN, _MARGIN_SHARE = 0.25, 0.95
 _CHAPTERS, _LONG_CHAPTER = 40, 300  # a recording's cuts are held apart by 1/40 of it, or 300 words
+_TWO_LEVELS, _MEAN_PART = 4000, 2000  # words: the least for two levels; the most for a mean part
+_PART_MERIT = 1.0
 
 _WORD_START = re.compile(r"(?<=[ \t\r\n])\S")
 
@@ -47,23 +48,43 @@ def cut_points(document: Document) -> list[int]:
     return points
 
 
-def choose_cuts(
-    document: Document, boundaries: Boundaries, sections: int | None, detail: Detail
-) -> list[int]:
+def choose_cuts(finder: GapFinder, sections: int | None, detail: Detail) -> list[int]:
     if sections is not None:
-        return cuts_for_counts(document, boundaries, [sections])[0]
-    finder = GapFinder(document, boundaries)
-    bare = all(block.kind != "heading" for block in document.blocks[1:])
+        return cuts_for_counts(finder, [sections])[0]
+    document = finder.document
     cuts: list[int] = []
-    waiting = [(start, end, "bare" if bare else "authored") for start, end in _stretches(document)]
+    origin = "bare" if _is_bare(document) else "authored"
+    waiting = [(start, end, origin) for start, end in _stretches(document)]
     while waiting:
         start, end, origin = waiting.pop()
         if found := _divide(finder, start, end, origin, detail):
             cuts += found
             waiting += [(a, b, "new") for a, b in pairwise([start, *sorted(found), end])]
     if len(cuts) + 1 < FEWEST_CHAPTERS <= (document.duration or 0) / SHORTEST_SECONDS:
-        return cuts_for_counts(document, boundaries, [FEWEST_CHAPTERS])[0]
+        return cuts_for_counts(finder, [FEWEST_CHAPTERS])[0]
     return sorted(cuts)
+
+
+def part_starts(finder: GapFinder) -> set[int] | None:
+    """The cuts that open a main part of a long document; None if it has only one level.
+
+    They are its surest cuts, whichever others are made, so no edit moves a heading's level.
+    """
+    document = finder.document
+    words = sum(len(block.text.split()) for block in document.blocks)
+    if words < _TWO_LEVELS or document.duration is not None or not _is_bare(document):
+        return None
+    starts: set[int] = set()
+    for start, end in _stretches(document):
+        for merit, offset in _ranked(finder, start, end):
+            if merit <= _PART_MERIT and len(starts) >= words // _MEAN_PART:
+                break
+            starts.add(offset)
+    return starts
+
+
+def _is_bare(document: Document) -> bool:
+    return all(block.kind != "heading" for block in document.blocks[1:])
 
 
 def _divide(finder: GapFinder, start: int, end: int, origin: str, detail: Detail) -> list[int]:
@@ -83,12 +104,10 @@ def _divide(finder: GapFinder, start: int, end: int, origin: str, detail: Detail
     return cuts
 
 
-def cuts_for_counts(
-    document: Document, boundaries: Boundaries, counts: Sequence[int]
-) -> list[list[int]]:
+def cuts_for_counts(finder: GapFinder, counts: Sequence[int]) -> list[list[int]]:
     """For each number of sections in all, the surest cuts that bring the document to it."""
+    document = finder.document
     existing = 1 + sum(block.kind == "heading" for block in document.blocks[1:])
-    finder = GapFinder(document, boundaries)
     each = [_ranked(finder, start, end) for start, end in _stretches(document)]
     wanted = max(max(counts, default=0) - existing, 0)
     order = [offset for _, offset in islice(heapq.merge(*each, reverse=True), wanted)]

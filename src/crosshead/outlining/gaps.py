@@ -51,9 +51,15 @@ class GapFinder:
     def __init__(self, document: Document, boundaries: Boundaries) -> None:
         self.document, self.boundaries = document, boundaries
         self.passages = Passages(document)
+        self._found: dict[tuple[int, int], Gaps] = {}
 
     def between(self, start: int, end: int) -> Gaps:
         """Reads source[start:end] as if it were the whole text. It must hold no heading."""
+        if (start, end) not in self._found:
+            self._found[start, end] = self._find(start, end)
+        return self._found[start, end]
+
+    def _find(self, start: int, end: int) -> Gaps:
         blocks = self.passages.blocks(start, end)
         spoken = any(block.kind == "cue" for block in blocks)
         sentences = list(self._spoken(blocks) if spoken else self._written(blocks))

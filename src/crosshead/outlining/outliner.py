@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -29,11 +29,14 @@ def prose_of(blocks: Iterable[Block]) -> str:
 def make_outline(
     document: Document,
     cuts: Sequence[int],
+    part_starts: set[int] | None,
     keep: Mapping[int, str],
     namer: Namer,
     asked: int | None,
 ) -> Outline:
     sections, parents = _divided(document, cuts)
+    if part_starts is not None:
+        sections = list(_nested(sections, part_starts))
     passages = Passages(document)
     texts = [prose_of(passages.blocks(section.start, section.end)) for section in sections]
     whole = prose_of(document.blocks)
@@ -91,6 +94,15 @@ def _divided(document: Document, cuts: Sequence[int]) -> tuple[list[Section], li
             sections.append(_located(replace(new, end=end), document))
             parents.append(parent)
     return sections, parents
+
+
+def _nested(sections: list[Section], part_starts: set[int]) -> Iterator[Section]:
+    """A part's first section heads it, and the rest go one level down."""
+    in_part = False
+    for section in sections:
+        minor = in_part and section.start not in part_starts
+        yield replace(section, level=min(section.level + minor, _DEEPEST))
+        in_part = section.generated
 
 
 def _located(section: Section, document: Document) -> Section:
