@@ -1,6 +1,6 @@
-"""Pk through `outline` at its defaults, beside TextTiling and even cuts.
+"""Pk through `outline` at its defaults, beside segmenters that need no training.
 
-python benchmarks/boundaries.py --data DIR [--model DIR]
+python benchmarks/boundaries.py --data DIR [--model DIR] [--dips]
 """
 
 import argparse
@@ -11,8 +11,8 @@ import numpy as np
 
 import crosshead
 from crosshead.corpus.examples import read_examples
-from crosshead.evaluation.baselines import even_cuts, text_tiling
-from crosshead.evaluation.boundaries import LAYOUTS, score_boundaries
+from crosshead.evaluation.baselines import cosine_dips, even_cuts, text_tiling
+from crosshead.evaluation.boundaries import LAYOUTS, Segmenter, score_boundaries
 
 CASES = {
     "wiki50": ("joined", "unpunctuated"),
@@ -25,20 +25,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--model", type=Path)
+    parser.add_argument("--dips", action="store_true", help="add MiniLM's cosine dips; slow")
     arguments = parser.parse_args()
     model = crosshead.load(arguments.model)
 
     def outline(text: str) -> list[int]:
         return [section.start for section in model.outline(text).sections]
 
-    print("| Data | Layout | crosshead | TextTiling | Even cuts | No cuts |")
-    print("|---|---|---|---|---|---|")
+    systems: dict[str, Segmenter] = {"crosshead": outline, "TextTiling": text_tiling}
+    if arguments.dips:
+        systems["Cosine dips"] = partial(cosine_dips, embed=model.embed)
+    print(f"| Data | Layout | {' | '.join(systems)} | Even cuts | No cuts |")
+    print("|---" * (len(systems) + 4) + "|")
     for name, layouts in CASES.items():
         articles = list(read_examples(arguments.data / f"{name}.jsonl.xz"))
         size = np.mean([len(part.text) for article in articles for part in article.parts])
-        systems = (outline, text_tiling, partial(even_cuts, section_size=size), lambda _: [])
+        each = (*systems.values(), partial(even_cuts, section_size=size), lambda _: [])
         for layout in layouts:
-            scores = (f"{score_boundaries(articles, s, layout).pk:.1f}" for s in systems)
+            scores = (f"{score_boundaries(articles, s, layout).pk:.1f}" for s in each)
             print(f"| `{name}` | {layout} | {' | '.join(scores)} |", flush=True)
 
 

@@ -2,7 +2,7 @@
 
     python benchmarks/section_titles.py --data DIR --work runs/section-titles
 
-On each corpus every model sees the same examples in the same order, for the same number of steps.
+On each corpus every model sees the same examples in the same order, for the same time.
 The command goes on where it was stopped. --work gets the models, each test's results as JSON and
 as a page, Figures 1 and 2, and the tables that are printed.
 """
@@ -27,7 +27,7 @@ log = logging.getLogger("crosshead")
 
 MODELS = {"RNN": "rnn", "RNN+SC": "rnn-sc", "RNN+ATTN": "rnn-attn", "TRANS": "trans"}
 FOLDERS = {"wiki": "wiki", "gigaword": "research-only/gigaword"}
-STEPS = {"wiki": 3400, "gigaword": 2400}
+MINUTES = {"wiki": 20, "gigaword": 10}
 # Each test's corpus, file, kind and protocol.
 TESTS = {
     "wiki": ("wiki", "test-pairs.jsonl.xz", "titles", "default"),
@@ -72,7 +72,7 @@ def read(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def train_models(corpus: str, steps: int, options: argparse.Namespace) -> None:
+def train_models(corpus: str, minutes: float, options: argparse.Namespace) -> None:
     for name, preset in MODELS.items():
         folder = options.work / corpus / name
         if (folder / "config.json").exists():
@@ -84,7 +84,7 @@ def train_models(corpus: str, steps: int, options: argparse.Namespace) -> None:
             [options.data / FOLDERS[corpus]],
             folder,
             resume=True,
-            overrides={"steps": steps},
+            overrides={"minutes": minutes},
             threads=options.threads,
         )
         log.info(f"{corpus}: {name} took {(time.process_time() - began) / 60:.1f} CPU minutes")
@@ -194,8 +194,8 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="holds wiki/ and research-only/")
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--corpus", nargs="+", choices=list(FOLDERS), default=list(FOLDERS))
-    for corpus, steps in STEPS.items():
-        parser.add_argument(f"--{corpus}-steps", type=int, default=steps)
+    for corpus, minutes in MINUTES.items():
+        parser.add_argument(f"--{corpus}-minutes", type=float, default=minutes)
     parser.add_argument("--least-cluster-size", type=int, default=Plan.least_cluster_size)
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
@@ -205,7 +205,7 @@ def main() -> None:
 
     printed = []
     for corpus in options.corpus:
-        train_models(corpus, getattr(options, f"{corpus}_steps"), options)
+        train_models(corpus, getattr(options, f"{corpus}_minutes"), options)
         for test in (test for test, (source, *_) in TESTS.items() if source == corpus):
             if not (path := options.work / f"{test}.json").exists():
                 run_test(test, options)

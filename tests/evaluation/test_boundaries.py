@@ -9,7 +9,7 @@ from nltk.metrics import segmentation as nltk
 
 from crosshead.corpus.examples import Article, Part
 from crosshead.errors import CrossheadError
-from crosshead.evaluation.baselines import even_cuts, text_tiling
+from crosshead.evaluation.baselines import cosine_dips, even_cuts, text_tiling
 from crosshead.evaluation.boundaries import LAYOUTS, lay_out, score_boundaries
 from crosshead.evaluation.segmentation import boundary_f1, pk, window_diff
 
@@ -116,6 +116,12 @@ def test_text_tiling_cuts_where_the_vocabulary_changes():
     topics = [[f"{topic}{number}" for number in range(15)] for topic in "xyz"]
     text = " ".join(word for topic in topics for word in choose(topic, k=400))
     assert text_tiling(text) == [re.search(topic, text).start() for topic in "yz"]
+
+
+def test_cosine_dips_cut_where_the_meaning_changes(model):
+    first, second = "Bees store honey in the hive. " * 20, "Trains leave the station at noon. " * 20
+    assert len(first) in cosine_dips(first + second, model.embed)
+    assert cosine_dips("Too short.", model.embed) == []
 
 
 @pytest.mark.parametrize("text", ["", "Too short to tile.", "the " * 500, "same " * 500])

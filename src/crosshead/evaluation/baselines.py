@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from crosshead.runtime.english import FUNCTION_WORDS
 _SEQUENCE_WORDS = 20
 _BLOCK_SEQUENCES = 10
 _LEAST_SEQUENCES_APART = 3
+
+_VECTOR_SEQUENCES = 5
 
 _WORD = re.compile(r"\w+")
 
@@ -46,6 +49,21 @@ def text_tiling(text: str) -> list[int]:
     smooth = np.convolve(np.pad(overlap, 1, "edge"), np.ones(3) / 3, "valid").tolist()
     gaps = _deepest(_valley_depths(smooth))
     return _between_paragraphs(text, (words[starts[gap + 1]].start() for gap in gaps))
+
+
+def cosine_dips(text: str, embed: Callable[[list[str]], np.ndarray]) -> list[int]:
+    """TextTiling on a sentence encoder's vectors, in the place of word counts."""
+    starts = [word.start() for word in _WORD.finditer(text)][::_SEQUENCE_WORDS]
+    if len(starts) < 2 * _LEAST_SEQUENCES_APART:
+        return []
+    vectors = embed([text[start:end] for start, end in pairwise([*starts, len(text)])])
+    likeness = []
+    for gap in range(1, len(starts)):
+        left = vectors[max(0, gap - _VECTOR_SEQUENCES) : gap].sum(0)
+        right = vectors[gap : gap + _VECTOR_SEQUENCES].sum(0)
+        likeness.append(float(left @ right / np.linalg.norm(left) / np.linalg.norm(right)))
+    gaps = _deepest(_valley_depths(likeness))
+    return _between_paragraphs(text, (starts[gap + 1] for gap in gaps))
 
 
 def _content(words: Iterable[re.Match[str]]) -> list[str]:
