@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support.typed import PARAGRAPHS
 
 import crosshead
-from crosshead.runtime.english import DANGLING, FUNCTION_WORDS
+from crosshead.runtime.english import DANGLING, FUNCTION_WORDS, REFUSALS
 from crosshead.runtime.words import keys_in
 
 FOREIGN = [
@@ -21,18 +21,24 @@ FOREIGN = [
     "Der Fluss tritt jedes Frühjahr über die Ufer, und die Bauern haben gelernt, spät zu säen.",
     "El río se desborda cada primavera y los agricultores han aprendido a sembrar tarde.",
     "De rivier treedt elk voorjaar buiten haar oevers en de boeren zaaien daarom laat.",
+    "Je ne peux pas me connecter.",
+    "Mein Passwort funktioniert nicht.",
     "Река разливается каждую весну, и крестьяне научились сеять поздно.",
     "这条河每年春天都会泛滥，农民们学会了晚些播种。",
 ]
 TERSE_ENGLISH = [
     "Printer jam floor 3",
     "kubectl rollout fails after the nginx ingress upgrade",
+    "Laptop overheats, touchpad unresponsive, webcam flickers",
+    "Lunch at the Café de la Paix",
     "Zoë Müller and François Lefèvre visited São Paulo",
     "REFUND NEVER ARRIVED FOR ORDER 5521",
 ]
 
 
-@pytest.mark.parametrize("text", ["", " \n", "ok", "12 345 6789", "?!", "um yeah okay", "🙂"])
+@pytest.mark.parametrize(
+    "text", ["", " \n", "ok", "12 345 6789", "?!", "um yeah okay", "🙂", "https://example.com/a"]
+)
 def test_nothing_to_name(model, text):
     assert model.title(text) == model.title(text, style="headline") == ""
 
@@ -62,6 +68,33 @@ def test_titles_are_whole_and_draw_their_names_from_the_text(model, style):
             assert all(name in text for name in re.findall(r"(?<= )[A-Z]\w*|\d+", title.text))
             assert all(text[start:end].lower() in keys for start, end in title.evidence)
             assert 0 < title.confidence <= 1
+
+
+@pytest.mark.parametrize("style", ["heading", "headline"])
+@pytest.mark.parametrize(
+    ("text", "denied"),
+    [
+        ("A jury found the former banker not guilty of fraud after a long trial.", "guilty"),
+        ("The new toy is not safe for small children, the agency said.", "safe"),
+        ("My tablet hasn't synced since the update on Monday.", "sync"),
+    ],
+)
+def test_no_title_loses_a_negation(model, text, denied, style):
+    titles = [title.text.lower() for title in model.suggest(text, 8, style=style)[0]]
+    assert titles
+    for title in titles:
+        assert denied not in title or not REFUSALS.isdisjoint(keys_in(title))
+
+
+@pytest.mark.parametrize("limit", range(20, 60, 5))
+def test_a_limit_does_not_cut_a_name_or_phrase(model, limit):
+    text = "The council of San Francisco voted on Tuesday to ban leaf blowers from 2028."
+    headline = model.title(text, style="headline", max_chars=limit)
+    assert headline.split()[-1] not in ("San", "leaf")
+
+
+def test_a_text_of_one_word_is_named_by_it(model):
+    assert model.title("TBD", style="headline") == "TBD"
 
 
 @pytest.mark.parametrize("limit", [15, 30, 50])

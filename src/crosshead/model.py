@@ -43,7 +43,7 @@ class Model:
         self, folder: str | os.PathLike[str] | None = None, *, threads: int | None = None
     ) -> None:
         _require_count("threads", threads)
-        self._folder = ModelFolder(BUNDLED if folder is None else Path(folder))
+        self._folder = ModelFolder(BUNDLED if folder is None else Path(folder).absolute())
         self._threads = threads or usable_cores()
         self._writer = once(lambda: open_writer(self._folder))
         self._boundaries = once(self._open_boundaries)

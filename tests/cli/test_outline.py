@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import shlex
@@ -188,3 +189,22 @@ def test_a_wrong_call_changes_nothing(run, arguments):
     assert run("outline", *arguments.split()).status == 2
     assert files_in(".") == ["docs/a.md", "docs/deep/b.txt"]
     assert Path("docs/a.md").read_text() == ESSAY
+
+
+def test_in_place_leaves_a_file_of_unknown_kind_alone(run):
+    Path("notes.py").write_text(ESSAY)
+    refused = run("outline", "notes.py", "--in-place")
+    assert (refused.status, Path("notes.py").read_text()) == (1, ESSAY)
+    assert "--from text" in refused.err
+    assert run("outline", "notes.py", "--in-place", "--from", "text").status == 0
+    assert headings(Path("notes.py").read_text())
+
+
+def test_an_output_name_that_misleads_gets_a_notice(run):
+    assert "--format" in run("outline", "docs/a.md", "-o", "a.json").err
+    assert not run("outline", "docs/a.md", "-o", "a.md").err
+
+
+def test_the_output_is_packed_as_its_name_says(run):
+    assert run("outline", "docs", "--format", "chunks", "-o", "c.jsonl.gz").status == 0
+    assert records(gzip.decompress(Path("c.jsonl.gz").read_bytes()).decode())

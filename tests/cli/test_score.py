@@ -132,3 +132,9 @@ def test_the_report_stands_alone_and_keeps_text_as_text(run, tmp_path):
     plots = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', page)
     assert len(plots) == page.count("src=") >= 2
     assert all(name in ElementTree.fromstring(base64.b64decode(plot)).itertext() for plot in plots)
+
+
+def test_references_beside_the_outputs_are_not_taken_for_them(run, tmp_path):
+    path = tmp_path / "titled.jsonl"
+    path.write_text('{"text": "Bees make honey.", "title": "Honey", "generated_title": "Bees"}\n')
+    assert json.loads(run("score", path, "--ref", path, "--json").text)["rougeL"] == 0

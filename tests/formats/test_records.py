@@ -7,11 +7,15 @@ import random
 import pytest
 
 from crosshead.errors import InputError
-from crosshead.formats.records import is_record_file, read_records, read_texts
+from crosshead.formats.records import is_record_file, read_records, read_with_texts
 from crosshead.formats.streams import read_lines
 
 TEXTS = ["Café “Olé” opens, at last", "Second; text"]
 LINES = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in TEXTS)
+
+
+def read_texts(path):
+    return [text for _, text in read_with_texts(path)]
 
 
 @pytest.fixture

@@ -37,7 +37,8 @@ def test_a_short_text_on_one_topic_gets_one_section(model):
 def test_more_detail_gives_more_sections(model):
     text = "\n\n".join(f"{p}\n\n{p}" for p in PARAGRAPHS)
     low, normal, high = (model.outline(text, detail=d).sections for d in ("low", "normal", "high"))
-    assert len(low) <= len(normal) <= len(high) > 1
+    assert len(low) <= len(normal) <= len(high)
+    assert len(low) < len(high)
 
 
 def test_new_headings_sit_beneath_the_authors_and_follow_their_case(model):
@@ -67,11 +68,10 @@ def test_no_stretch_is_left_too_long(model):
 
 @pytest.mark.parametrize(("opening", "top"), [("", 2), ("# Notes\n\n", 2), ("## Notes\n\n", 3)])
 def test_a_long_text_gets_two_levels_and_skips_none(model, opening, top):
-    text = opening + "\n\n".join(p for p in PARAGRAPHS for _ in range(6000 // len(BODY.split())))
-    outline = model.outline(text, detail="high")
+    text = opening + "\n\n".join(p for p in PARAGRAPHS for _ in range(4500 // len(BODY.split())))
+    outline = model.outline(text, sections=12)
     levels = [section.level for section in new(outline)]
     assert (levels[0], set(levels)) == (top, {top, top + 1})
-    assert model.outline(outline.render(), detail="high").render() == outline.render()
 
     fewer = model.outline(text, cuts=[s.start for s in outline.sections[1:-1]])
     assert [section.level for section in new(fewer)] == levels[:-1]
@@ -82,11 +82,12 @@ def test_a_short_text_gets_one_level(model):
 
 
 @pytest.mark.parametrize("separator", ["\n\n", " "])
-def test_the_first_heading_goes_below_a_title_line(model, separator):
-    outline = model.outline(f"Notes from the Field\n\n{separator.join(PARAGRAPHS)}")
+@pytest.mark.parametrize("byline", ["", "\nBy Sam Roe", "\n\nBy Sam Roe\n\nMarch 3, 2024"])
+def test_the_first_heading_goes_below_a_title_line(model, separator, byline):
+    outline = model.outline(f"Notes from the Field{byline}\n\n{separator.join(PARAGRAPHS)}")
     written = outline.render()
     assert outline.title == "Notes from the Field"
-    assert written.startswith("Notes from the Field\n\n## ")
+    assert written.startswith(f"Notes from the Field{byline}\n\n## ")
     assert model.outline(written).render() == written
 
 
@@ -127,6 +128,11 @@ def test_a_text_with_nothing_to_name_is_unchanged(model, text):
 )
 def test_the_case_of_existing_headings(headings, case):
     assert case_of(headings) == case
+
+
+def test_a_name_in_a_heading_does_not_make_it_title_case():
+    assert case_of(["Deploying on Kubernetes"], ["We deploy on Kubernetes."]) == "sentence"
+    assert case_of(["Deploying on Servers"], ["Servers cost less than big servers."]) == "title"
 
 
 def test_title_case_keeps_names_as_they_are():

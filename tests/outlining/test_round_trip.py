@@ -36,5 +36,6 @@ def test_only_headings_are_added_and_only_once(model, text, name, encoding, deta
 def test_a_wall_keeps_its_words_and_is_divided_only_once(model, paragraphs, layout, name, detail):
     text = layout(" ".join(paragraphs))
     once = model.outline(formats.read(text.encode(), name), detail=detail).to_bytes()
+    assert once.startswith(b"## ")
     assert re.sub(r"(?m)^#+ .*", "", once.decode()).split() == text.split()
     assert model.outline(formats.read(once, name), detail=detail).to_bytes() == once

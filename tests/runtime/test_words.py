@@ -6,10 +6,13 @@ from crosshead.runtime.sentences import split_sentences
 from crosshead.runtime.spelling import spell
 from crosshead.runtime.words import WORD, join
 
+NAMES = """Node.js C++ C# .NET U.S. $1,200 3.5% MS-13 std::vector café -40 3–1 401(k) .env
+/etc/hosts --force Disney+ sam@example.com"""
+
 
 @pytest.mark.parametrize(
     "word",
-    ["Node.js", "C++", "C#", ".NET", "U.S.", "$1,200", "3.5%", "MS-13", "std::vector", "café"],
+    NAMES.split(),
 )
 def test_a_name_or_number_is_one_word(word):
     assert WORD.findall(f"Use {word}, then stop.") == ["Use", word, "then", "stop"]

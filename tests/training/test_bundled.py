@@ -54,6 +54,8 @@ def test_finetuning_learns_a_style_and_leaves_boundaries_and_vectors_alone(run, 
     assert sum(title.startswith("Zettel on") for title in tuned.title(PARAGRAPHS)) > 2
     for space in ("role", "topic"):
         assert np.array_equal(tuned.embed(PARAGRAPHS, space), model.embed(PARAGRAPHS, space))
+    assert tuned.title(PARAGRAPHS, style="headline") == model.title(PARAGRAPHS, style="headline")
+    assert "--from" not in (tmp_path / "m" / "README.md").read_text()
     text = "\n\n".join(PARAGRAPHS)
     assert tuned.divisions(text, [3, 5]) == model.divisions(text, [3, 5])
 

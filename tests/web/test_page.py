@@ -14,6 +14,9 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])
 MARKUP = "<img src=x onerror=alert(1)> <script>alert(2)</script> &amp;"
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
+PAST_THE_EDGE = """[...document.querySelectorAll("body *")]
+    .filter((e) => e.getBoundingClientRect().right > innerWidth + 0.5)
+    .map((e) => e.id || e.className || e.tagName)"""
 
 
 @pytest.fixture(scope="module")
@@ -230,6 +233,7 @@ def test_chapters_on_a_phone_in_the_dark(page):
     rename(page, 0, "W" * 60)
     page.locator(".heading").last.click()
     assert page.evaluate(colour) != light
+    assert page.evaluate(PAST_THE_EDGE) == []
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     chapters = copy(page, "Copy chapters").splitlines()
     assert (chapters[0], len(chapters)) == ("00:00 " + "W" * 60, 3)

@@ -9,6 +9,7 @@ import click
 from crosshead.cli import collection_options as options
 from crosshead.cli.options import model_options
 from crosshead.errors import require_extra
+from crosshead.formats import refuse_overwriting
 
 if TYPE_CHECKING:
     from crosshead.runtime.writer import Space
@@ -56,7 +57,7 @@ def command(
     from crosshead.progress import progress_bar
 
     if report:
-        passages.refuse_overwriting(report, paths)
+        refuse_overwriting(report, paths)
     model = load(model_folder, threads=threads)
     inputs = passages.read_inputs(paths or [Path("-")], column, lines=lines)
     rows = clustering.gather(model, inputs)

@@ -42,9 +42,10 @@ def command(
     FILE is JSON Lines, a JSON array, CSV, TSV or Parquet, a document in any format of `outline`,
     or a folder of documents. Without FILE, or with -, standard input is read.
     """
-    from crosshead.collection.passages import read_inputs, refuse_overwriting
+    from crosshead.collection.passages import read_inputs
     from crosshead.collection.runners import open_runner
     from crosshead.collection.vectors import embed_to_file
+    from crosshead.formats import refuse_overwriting
     from crosshead.progress import progress_bar
 
     refuse_overwriting(output, paths)

@@ -9,15 +9,17 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+threads_option = click.option(
+    "--threads", type=click.IntRange(min=1), metavar="N", help="Cores to use. [default: all]"
+)
+
+
 def model_options(command: Command) -> Command:
     """Add --model and --threads, passed as `model_folder` and `threads`."""
-    command = click.option(
-        "--threads", type=click.IntRange(min=1), metavar="N", help="Cores to use. [default: all]"
-    )(command)
     return click.option(
         "--model",
         "model_folder",
         type=click.Path(path_type=Path),
         metavar="DIR",
         help="A model folder. [default: the bundled model]",
-    )(command)
+    )(threads_option(command))

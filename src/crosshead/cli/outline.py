@@ -111,6 +111,8 @@ def command(
     if request.tokenizer:
         token_counter(request.tokenizer)  # a wrong name fails once, and before any work
     if paths and all(map(holds_records, paths)) and not request.input_format:
+        if output and batch.is_folder(output, ()):
+            raise click.UsageError("the outlines of records make one file: give -o its name")
         with open_runner(model_folder, threads, ray) as run:
             outlines.outline_records(run, paths, Path(output) if output else None, request)
         return

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from crosshead.cli.options import threads_option
+
 
 def _shares(context: click.Context, option: click.Parameter, text: str | None) -> object:
     if text is None:
@@ -44,9 +46,7 @@ def _shares(context: click.Context, option: click.Parameter, text: str | None) -
     metavar="TRAIN/VALID/TEST",
     help="Percentages. [default: 80/10/10, or the split that the files' names give]",
 )
-@click.option(
-    "--threads", type=click.IntRange(min=1), metavar="N", help="Cores to use. [default: all]"
-)
+@threads_option
 @click.option("--json", "as_json", is_flag=True, help="Print the statistics as JSON.")
 def command(
     sources: tuple[Path, ...],

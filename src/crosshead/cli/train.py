@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from crosshead.cli.options import threads_option
 from crosshead.training.presets import PRESETS, find_preset
 from crosshead.training.settings import SettingError
 
@@ -87,9 +88,7 @@ def _pairs(ctx: click.Context, _: click.Parameter, items: tuple[str, ...]) -> di
     metavar="PRESET",
     help="List a preset's settings and exit.",
 )
-@click.option(
-    "--threads", type=click.IntRange(min=1), metavar="N", help="Cores to use. [default: all]"
-)
+@threads_option
 def command(
     preset: str,
     training: tuple[Path, ...],

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from crosshead import formats
 from crosshead.collection import parquet
-from crosshead.collection.passages import read_record_texts, refuse_overwriting
+from crosshead.collection.passages import read_record_texts
 from crosshead.collection.runners import Runner, in_batches
 from crosshead.errors import CrossheadError, InputError
+from crosshead.formats import refuse_overwriting
 from crosshead.formats.streams import open_output
 from crosshead.outlining.jobs import Job, Request, Result, run_job
 from crosshead.outlining.result import chunk_lines

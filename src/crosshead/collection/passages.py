@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from crosshead import formats
 from crosshead.collection import parquet
 from crosshead.document import Section
-from crosshead.errors import InputError
 from crosshead.formats import records
 from crosshead.formats.base import MAX_FILE_BYTES
 from crosshead.formats.streams import Stream, open_stream, plain_name
@@ -82,13 +81,6 @@ def find_files(paths: Iterable[Path]) -> Iterator[Path | None]:
         yield from (None if str(file) == "-" else file for file in found)
 
 
-def refuse_overwriting(output: Path, paths: Iterable[Path]) -> None:
-    if output.is_file() and any(
-        file.exists() and file.samefile(output) for file in formats.find_documents(paths)
-    ):
-        raise InputError(output, "is an input, and would be lost; give the output another name")
-
-
 def read_inputs(
     paths: Iterable[Path], column: str | None = None, *, lines: bool = False
 ) -> Iterator[Input]:
@@ -122,29 +114,10 @@ def read_record_texts(path: Path) -> Iterator[tuple[records.Record, str]]:
     return records.read_with_texts(parquet.readable(path))
 
 
-def _record_texts(
-    stream: Stream, format: str, column: str | None
-) -> Iterator[tuple[records.Record, str]]:
-    """As `records.read_with_texts`, for a stream that is open already, since it may be a pipe."""
-    if format not in records.TABLE_FORMATS:
-        for span in records.json_spans(stream, format):
-            if span.fields is not None:
-                record = records.Record(span.line, span.fields)
-                yield record, records.text_of(record, column, stream.name)
-        return
-    table = records.open_table(stream, format, [column or "text"])
-    place, names = records.text_column(table, column, stream.name), table.columns
-    names = [name if names.count(name) == 1 else f"{name} {n}" for n, name in enumerate(names, 1)]
-    for row in table.rows:
-        if row.filled:
-            cells = row.cells + [""] * len(names)
-            yield records.Record(row.line, dict(zip(names, cells, strict=False))), cells[place]
-
-
 def _record_passages(
     stream: Stream, format: str, column: str | None, source: str
 ) -> Iterator[Passage]:
-    for record, text in _record_texts(stream, format, column):
+    for record, text in records.with_texts(stream, format, column):
         fields, line = record.fields, record.line
         title = _label(fields.get("title"))
         if column or "text" in fields or not isinstance(fields.get("sections"), list):

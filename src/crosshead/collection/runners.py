@@ -29,10 +29,11 @@ def open_runner(folder: Path | None, threads: int | None, ray: str | None) -> It
     if ray is None:
         yield lambda job, items: (job(model, item) for item in items)
         return
-    from crosshead.collection.ray_runner import RayRunner
     from crosshead.collection.ray_session import ray_session
 
     with ray_session(ray):
+        from crosshead.collection.ray_runner import RayRunner  # Ray reads its settings at import
+
         yield RayRunner(folder and folder.resolve(), model.fingerprint, threads or 1)
 
 

@@ -39,7 +39,9 @@ def read_outputs(path: Path, pairs: Sequence[Pair], references: Path) -> list[st
 def _written_titles(path: Path) -> list[str]:
     titles = []
     for record in read_records(path, ["title"]):
-        if not (names := find_name(record.fields, "title")):
+        # Beside a reference that is called "title", the output is called "generated_title".
+        names = find_name(record.fields, "generated_title") or find_name(record.fields, "title")
+        if not names:
             cause = 'has no "title"; give records that have one, or one output a line in a .txt'
             raise InputError(path, cause, record.line)
         titles.append(checked_text(record.fields[names[0]], names[0], path, record.line))

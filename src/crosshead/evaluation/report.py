@@ -14,6 +14,7 @@ from crosshead.evaluation.results import Results
 from crosshead.evaluation.tables import LABELS, Table, tables
 from crosshead.evaluation.titles import TitleScores
 from crosshead.files import write_atomically
+from crosshead.formats import refuse_overwriting
 
 EXAMPLES = 10
 _SOURCE_CHARACTERS = 400
@@ -24,8 +25,7 @@ def check_report(path: Path, inputs: Iterable[Path]) -> None:
     require_extra("eval", "matplotlib")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(path, "cannot be written; name a file in a folder that exists")
-    if path.is_file() and any(other.exists() and path.samefile(other) for other in inputs):
-        raise InputError(path, "is an input, and would be lost; give --report another name")
+    refuse_overwriting(path, inputs)
 
 
 def write_report(results: Results, path: Path) -> None:

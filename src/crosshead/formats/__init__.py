@@ -39,7 +39,9 @@ _ALIASES = {suffix[1:]: format for suffix, format in SUFFIXES.items()} | {"webvt
 
 # These decode as text, but Markdown headings would damage them.
 _NOT_DOCUMENTS = {
-    **dict.fromkeys((".csv", ".tsv", ".jsonl"), "holds records: use `crosshead title`"),
+    **dict.fromkeys(
+        (".csv", ".tsv", ".tab", ".jsonl", ".ndjson"), "holds records: use `crosshead title`"
+    ),
     **dict.fromkeys((".rtf", ".doc", ".odt"), "is in a format that is not read: save it as .docx"),
 }
 _NOT_PROSE = re.compile(r"(requirements.*|constraints|cmakelists|robots)\.txt", re.I)
@@ -156,6 +158,13 @@ def _is_document(path: Path) -> bool:
         return False
     times = re.search(rb'"(?:start|timestamps?|offsets)"\s*:', opening)
     return bool(times and re.search(rb'"(?:segments|transcription|chunks)"\s*:\s*\[', opening))
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    if output.is_file() and any(
+        file.exists() and file.samefile(output) for file in find_documents(inputs)
+    ):
+        raise InputError(output, "is an input, and would be lost; give the output another name")
 
 
 def _module(format: str) -> ModuleType:

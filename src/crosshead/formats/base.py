@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from crosshead.document import Block, Document, Section
 from crosshead.formats.decoding import bom_of
+from crosshead.formats.masthead import body_start
 
 MAX_FILE_BYTES = 256_000_000  # pictures included; text has decoding.MAX_TEXT_BYTES
 MAX_UNPACKED_BYTES = 512_000_000
@@ -29,21 +30,15 @@ class Edit(NamedTuple):
 
 def new_headings(document: Document, sections: Iterable[Section]) -> list[NewHeading]:
     """The generated, named sections, each with the place where its heading is written."""
-    found = []
+    found, body = [], body_start(document)
     for section in sections:
         if not section.generated or not section.heading.strip():
             continue
-        index = bisect_right(document.blocks, section.start, key=lambda block: block.end)
-        if index == 0 and _opens_with_title_line(document, section):
-            index = 1
+        start = body if section.start < body < section.end else section.start
+        index = bisect_right(document.blocks, start, key=lambda block: block.end)
         if index < len(document.blocks) and (block := document.blocks[index]).start < section.end:
-            found.append(NewHeading(max(section.start, block.start), block, section))
+            found.append(NewHeading(max(start, block.start), block, section))
     return found
-
-
-def _opens_with_title_line(document: Document, section: Section) -> bool:
-    blocks = document.blocks
-    return len(blocks) > 1 and blocks[0].text == document.title and blocks[1].start < section.end
 
 
 def line_end(source: str) -> str:

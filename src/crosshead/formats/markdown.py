@@ -10,11 +10,10 @@ from crosshead.formats.base import Edit, line_end, new_headings, splice
 from crosshead.formats.commonmark import Lines, Span
 from crosshead.formats.decoding import decode
 from crosshead.formats.extensions import keep_whole
+from crosshead.formats.masthead import typed_title
 
+_MASTHEAD_CHARS = 250
 _TITLE_FIELD = re.compile(r"""title *[:=] *(["']?)([^>|\s"'].*)\1""", re.I)
-_TITLE_LINE = re.compile(r"[^\W_a-z][^\r\n]{0,78}[^\s.,:;…!]")
-_GREETING = re.compile(r"(?:dear|hi|hello|hey)\b", re.I)
-_BODY_CHARS = 150
 _HTML_HEADING = re.compile(r"\s*(?:<(?:div|p|center|a)\b[^<>]*>\s*)*<h([1-6])\b[^<>]*>", re.I)
 
 
@@ -24,7 +23,7 @@ def read(data: bytes, name: str) -> Document:
     references: dict[str, Any] = {}
     spans = commonmark.parse(lines.texts, name, references)
     blocks = to_blocks(spans, lines, references, plain=False)
-    title = title_of(lines, blocks)
+    title, blocks = split_title(lines, blocks)
     return Document(source, blocks, "markdown", name, title, encoding=encoding, original=data)
 
 
@@ -47,24 +46,18 @@ def heading_edits(document: Document, sections: Iterable[Section]) -> Iterator[E
             yield Edit(max(start, offset - 1), offset, text)
 
 
-def title_of(lines: Lines, blocks: tuple[Block, ...]) -> str:
-    """The front matter's title, or else a lone top-level heading or title line at the start."""
+def split_title(lines: Lines, blocks: tuple[Block, ...]) -> tuple[str, tuple[Block, ...]]:
+    """The title, from front matter, a lone top-level heading or a typed line; and the body."""
     for line in lines.texts[: commonmark.front_matter_length(lines.texts)]:
         if match := _TITLE_FIELD.fullmatch(line.rstrip()):
-            return match[2]
+            return match[2], blocks
+    if blocks and (first := blocks[0]).kind == "paragraph" and len(first.text) < _MASTHEAD_CHARS:
+        typed = lines.source[first.start : first.end].splitlines()
+        opening = "\n".join(commonmark.inline_text(line, {}) for line in typed)
+        if title := typed_title(opening, [block.text for block in blocks[1:5]]):
+            return title, blocks[1:]
     tops = [block for block in blocks if block.level == 1]
-    if len(tops) == 1 and tops[0] is blocks[0]:
-        return tops[0].text
-    return blocks[0].text if _has_title_line(lines.source, blocks) else ""
-
-
-def _has_title_line(source: str, blocks: tuple[Block, ...]) -> bool:
-    """A short line that is no sentence, alone above running text."""
-    if len(blocks) < 2 or blocks[0].kind != "paragraph" or blocks[0].divisible:
-        return False
-    line = source[blocks[0].start : blocks[0].end].strip()
-    body = next((block for block in blocks[1:4] if len(block.text) > _BODY_CHARS), None)
-    return bool(body and _TITLE_LINE.fullmatch(line) and not _GREETING.match(line))
+    return (tops[0].text if len(tops) == 1 and tops[0] is blocks[0] else ""), blocks
 
 
 def to_blocks(

@@ -75,19 +75,18 @@ def read_with_texts(path: Path | None, column: str | None = None) -> Iterator[tu
     """Each record with its text, from `column` or else from `text` or `sections`."""
     with open_stream(path) as stream:
         format = record_format(stream, path) or ("csv" if column else "jsonl")
-        if format not in TABLE_FORMATS:
-            for record in _records(stream, format, ()):
-                yield record, text_of(record, column, stream.name)
-            return
-        table = open_table(stream, format, [column or "text"])
-        name = _distinct(table.columns)[text_column(table, column, stream.name)]
-        for record in _table_records(table):
-            yield record, record.fields[name]
+        yield from with_texts(stream, format, column)
 
 
-def read_texts(path: Path | None, column: str | None = None) -> Iterator[str]:
-    """One text a record, in order; "" for a record whose text is empty."""
-    return (text for _, text in read_with_texts(path, column))
+def with_texts(stream: Stream, format: str, column: str | None) -> Iterator[tuple[Record, str]]:
+    if format not in TABLE_FORMATS:
+        for record in _records(stream, format, ()):
+            yield record, text_of(record, column, stream.name)
+        return
+    table = open_table(stream, format, [column or "text"])
+    name = _distinct(table.columns)[text_column(table, column, stream.name)]
+    for record in _table_records(table):
+        yield record, record.fields[name]
 
 
 def _records(stream: Stream, format: str, wanted: Collection[str]) -> Iterator[Record]:

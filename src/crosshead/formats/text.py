@@ -42,7 +42,7 @@ def read(data: bytes, name: str) -> Document:
         else:
             spans.append(span)
     blocks = markdown.to_blocks(_with_indented_prose(spans, lines), lines, references, plain=True)
-    title = markdown.title_of(lines, blocks)
+    title, blocks = markdown.split_title(lines, blocks)
     return Document(source, blocks, "text", name, title, encoding=encoding, original=data)
 
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from crosshead.networks.bert import state_constraint
 from crosshead.networks.layers import Layer
 
 _GLANCES = 2  # attention heads of the decoder
@@ -170,8 +171,6 @@ class TitleNetwork(nn.Module):
             logits.flatten(0, 1), targets.flatten(), reduction="none"
         )
         role_loss = (guesses * weights.flatten()).sum()
-        last = role_states[torch.arange(len(role)), present.sum(1).long() - 1]
-        drift = functional.normalize(role.float()) - functional.normalize(last.float())
-        constraint = drift.norm(dim=1).mean()
+        constraint = state_constraint(role, role_states, present.sum(1).long()).mean()
         loss = title + batch["role_weight"] * (role_loss + batch["constraint_weight"] * constraint)
         return {"loss": loss, "title": title, "role": role_loss, "constraint": constraint}

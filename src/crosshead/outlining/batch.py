@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from crosshead import formats
 from crosshead.errors import InputError
-from crosshead.files import replacing, write_atomically
+from crosshead.files import write_atomically
+from crosshead.formats.streams import open_output
 from crosshead.outlining.jobs import Job, Request, Result, run_job
 from crosshead.progress import progress_bar
 
@@ -31,6 +32,13 @@ _SUFFIXES = {
     "vtt": ".chapters.vtt",
     "ffmetadata": ".ffmetadata",
     "diff": ".diff",
+}
+_FITTING = {
+    ".md": ("markdown", "same"),
+    ".json": ("json", "chunks"),
+    ".jsonl": ("json", "chunks"),
+    ".vtt": ("vtt",),
+    ".docx": ("docx",),
 }
 
 
@@ -111,7 +119,8 @@ class _Destination:
         else:
             if self._file is None:
                 path = self._claim(job, format, [self._output])
-                self._file = self._stack.enter_context(replacing(path))
+                _warn_of_suffix(path, format)
+                self._file = self._stack.enter_context(open_output(path))
             self._file.write(data)
 
     def _print(self, job: Job, data: bytes, format: str) -> None:
@@ -141,6 +150,13 @@ class _Destination:
             return path
         cause = f"its result would overwrite {paths[0]}, an input or another file's result"
         raise InputError(job.name, f"{cause}; choose another -o")
+
+
+def _warn_of_suffix(path: Path, format: str) -> None:
+    suffix = path.suffix.lower()
+    if format not in _FITTING.get(suffix, (format,)) or (format == "docx" and suffix != ".docx"):
+        held = {"docx": "a Word file", "same": "the input's own format"}.get(format, format)
+        log.warning(f"{path}: holds {held}, whatever its name says; --format chooses another")
 
 
 def _names(job: Job, format: str, folder: Path) -> list[Path]:

@@ -1,7 +1,8 @@
 """Making new headings follow the case of the author's own."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from crosshead.runtime.english import FUNCTION_WORDS
@@ -9,8 +10,13 @@ from crosshead.runtime.english import FUNCTION_WORDS
 Case = Literal["sentence", "title"]
 
 
-def case_of(headings: Iterable[str]) -> str:
-    """ "sentence", "title", "upper" or "lower", by the majority of the headings that show one."""
+def case_of(headings: Sequence[str], texts: Iterable[str] = ()) -> str:
+    """ "sentence", "title", "upper" or "lower", by the majority of the headings that show one.
+
+    A word that the `texts` never have in lower case is a name, and shows nothing.
+    """
+    spelt = {word for text in (texts if headings else ()) for word in re.findall(r"\w+", text)}
+    names = {word for word in spelt if word.lower() not in spelt}
     votes: Counter[str] = Counter()
     for heading in headings:
         words = [word for word in heading.replace("-", " ").split() if word.isalpha()]
@@ -19,7 +25,7 @@ def case_of(headings: Iterable[str]) -> str:
             votes["upper"] += 1
         elif any(word.islower() for word in later):
             votes["lower" if heading.islower() else "sentence"] += 1
-        elif any(word.istitle() for word in later):
+        elif any(word.istitle() and word not in names for word in later):
             votes["title"] += 1
         elif words and words[0].istitle():
             votes.subtract(("upper", "lower"))  # one word cannot tell sentence from title case

@@ -29,7 +29,8 @@ _LONGEST = {"low": 3 * MAX_WORDS, "normal": MAX_WORDS, "high": MAX_WORDS // 2}
 # even where writing the headings changed how the paragraphs are read.
 _MARGIN, _MARGIN_SHARE = 0.25, 0.95
 _CHAPTERS, _LONG_CHAPTER = 40, 300  # a recording's cuts are held apart by 1/40 of it, or 300 words
-_TWO_LEVELS, _MEAN_PART = 4000, 2000  # words: the least for two levels; the most for a mean part
+_TWO_LEVELS = 4000  # words
+_SHORT_PART, _LONG_PART = 700, 2000  # words; the mean part lies between them
 _PART_MERIT = 1.0
 
 _WORD_START = re.compile(r"(?<=[ \t\r\n])\S")
@@ -76,8 +77,8 @@ def part_starts(finder: GapFinder) -> set[int] | None:
         return None
     starts: set[int] = set()
     for start, end in _stretches(document):
-        for merit, offset in _ranked(finder, start, end):
-            if merit <= _PART_MERIT and len(starts) >= words // _MEAN_PART:
+        for merit, offset in islice(_ranked(finder, start, end), words // _SHORT_PART):
+            if merit <= _PART_MERIT and len(starts) >= words // _LONG_PART:
                 break
             starts.add(offset)
     return starts

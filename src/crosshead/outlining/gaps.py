@@ -86,6 +86,7 @@ class GapFinder:
         for block in blocks:
             handicap = _UNLIKELY * (announced + (block.kind != "paragraph"))
             if block.kind in ("code", "table"):
+                announced = False
                 continue  # the head has read none, and they belong to the text above them
             if block.kind == "list":
                 items = block.text.split("\n", _ITEMS_READ)

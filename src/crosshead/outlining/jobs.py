@@ -74,6 +74,9 @@ def run_job(
         named = formats.SUFFIXES.get(job.path.suffix.lower()) if job.path else None
         if named and named != "text" and (why := _mismatch(request.input_format or named, request)):
             return _passed_over(job, why)
+        if job.path and request.in_place and not request.input_format and _is_unknown(job.path):
+            why = f"headings may damage a {job.path.suffix} file; if it is prose, add --from text"
+            return _passed_over(job, why)
         if job.path:
             document = formats.read_path(job.path, request.input_format)
         else:
@@ -84,6 +87,11 @@ def run_job(
     except InputError as error:
         source = job.name if error.source == "-" else error.source
         return Result(error=str(InputError(source, error.cause, error.line)))
+
+
+def _is_unknown(path: Path) -> bool:
+    """Source code and settings read as text too."""
+    return path.suffix[1:].isalpha() and path.suffix.lower() not in formats.SUFFIXES
 
 
 def _mismatch(kind: str, request: Request) -> str:

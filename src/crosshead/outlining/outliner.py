@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from crosshead.document import Block, Document, Section, Title
 from crosshead.errors import InputError
+from crosshead.formats.masthead import body_start
 from crosshead.outlining.casing import apply_case, case_of
 from crosshead.outlining.naming import Namer, gist
 from crosshead.outlining.passages import Passages
@@ -38,7 +39,8 @@ def make_outline(
     if part_starts is not None:
         sections = list(_nested(sections, part_starts))
     passages = Passages(document)
-    texts = [prose_of(passages.blocks(section.start, section.end)) for section in sections]
+    body = body_start(document)
+    texts = [prose_of(passages.blocks(max(s.start, body), s.end)) for s in sections]
     whole = prose_of(document.blocks)
     notices = []
     if asked is not None and sections and len(sections) != asked:
@@ -57,9 +59,8 @@ def make_outline(
     found = namer.name(texts, wanted)
     if None in found.values():
         notices.append(namer.foreign_notice("a section"))
-    _settle(
-        sections, parents, texts, {row: titles for row, titles in found.items() if titles}, namer
-    )
+    named = {row: titles for row, titles in found.items() if titles}
+    _settle(sections, parents, texts, named, namer, title)
     if not title and (titles := namer.suggest([Request(whole, "headline", _TITLE_CHARS)], 1)[0]):
         title = titles[0].text
     return Outline(document, title, tuple(sections), tuple(notices))
@@ -125,12 +126,13 @@ def _settle(
     texts: list[str],
     found: dict[int, list[Title]],
     namer: Namer,
+    document_title: str,
 ) -> None:
     """Give each section a heading of its own, the surest first."""
     authored = [s for s in sections if s.heading and not s.generated]
     # A document's title often has another case than its headings.
-    case = namer.case or case_of(s.heading for s in authored[len(authored) > 2 :])
-    settled = {gist(section.heading) for section in sections if section.heading}
+    case = namer.case or case_of([s.heading for s in authored[len(authored) > 2 :]], texts)
+    settled = {gist(taken) for taken in (document_title, *(s.heading for s in sections)) if taken}
     siblings: dict[int, set[frozenset[str]]] = defaultdict(set)
     for row in sorted(found, key=lambda row: -found[row][0].confidence):
         title = namer.distinct(texts[row], found[row], (settled, siblings[parents[row]]))

@@ -16,17 +16,18 @@ _ITEM_MARK = re.compile(r"^\s*[-+*•]\s+")
 
 def markdown_page(title: str, parts: Iterable[tuple[Section, list[Block]]]) -> str:
     """Each section's heading over its body, under the author's `title` unless a heading has it."""
-    pieces: list[str] = []
+    parts = list(parts)
+    headed = [section for section, _ in parts if section.heading]
+    tops = [section for section in headed if section.level == 1]
+    has_own = len(tops) == 1 and tops[0] is headed[0] and not tops[0].generated
+    shown = bool(title) and not has_own and all(section.heading != title for section in headed)
+    pieces = [heading_line(title, 1)] if shown else []
     for section, blocks in parts:
         if section.heading:
-            pieces.append(heading_line(section.heading, section.level))
+            pieces.append(heading_line(section.heading, section.level + (shown and bool(tops))))
         if section.start_time is not None and blocks:
             pieces.append(f"*{_clock(section.start_time)}*")
         pieces += filter(None, map(_markdown, paragraphs(blocks)))
-    if title and not any(
-        piece.startswith("# ") or piece.endswith(f"# {title}") for piece in pieces
-    ):
-        pieces.insert(0, heading_line(title, 1))
     return "\n\n".join(pieces) + "\n" if pieces else ""
 
 

@@ -1,8 +1,9 @@
 """The bundled family: a decoder that writes a word of its own or copies one of the text's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -22,6 +23,19 @@ READER_OUTPUTS = ("memory", "prior", "start", "role")
 DECODER_OUTPUTS = ("chances", "next_state")
 
 
+class _Head(NamedTuple):
+    reader: Graph
+    decoder: Graph
+    vocabulary: Vocabulary
+
+
+def _kept_head(
+    graph: Callable[[str], Graph], vocabulary: Vocabulary, style: str, words: int
+) -> _Head:
+    earlier = replace(vocabulary, words=vocabulary.words[:words])
+    return _Head(graph(f"{style}_reader"), graph(f"{style}_decoder"), earlier)
+
+
 class CopyingWriter:
     def __init__(
         self,
@@ -30,11 +44,16 @@ class CopyingWriter:
         graph: Callable[[str], Graph],
         styles: dict[str, dict[str, Any]],
         postprocess: Sequence[str],
+        kept: Mapping[str, int] | None = None,
     ) -> None:
+        """`kept` holds the styles with earlier graphs of their own, and how many words they had."""
         self._encoder, self._vocabulary, self._postprocess = encoder, vocabulary, postprocess
-        self._reader = once(lambda: graph("reader"))
+        self._shared = once(lambda: _Head(graph("reader"), graph("decoder"), vocabulary))
+        self._kept = {
+            style: once(partial(_kept_head, graph, vocabulary, style, words))
+            for style, words in (kept or {}).items()
+        }
         self._role_reader = once(lambda: graph("role_reader"))
-        self._decoder = once(lambda: graph("decoder"))
         self._styles = {style: Choice(**settings) for style, settings in styles.items()}
 
     def reads(self, text: str) -> bool:
@@ -47,17 +66,22 @@ class CopyingWriter:
         known = [r if r.style in self._styles else replace(r, style=taught) for r in requests]
         for style, choice in self._styles.items():
             rows = [row for row, request in enumerate(known) if request.style == style]
-            readings = [self._read(known[row], self._reader()) for row in rows]
-            for row, found in zip(rows, self._write(readings, choice, n), strict=True):
+            if not rows:
+                continue
+            head = self._kept.get(style, self._shared)()
+            readings = [self._read(known[row], head.reader) for row in rows]
+            for row, found in zip(rows, self._write(head, readings, choice, n), strict=True):
                 titles[row] = found
         return titles
 
-    def _write(self, readings: list[Reading], choice: Choice, n: int) -> list[list[Title]]:
+    def _write(
+        self, head: _Head, readings: list[Reading], choice: Choice, n: int
+    ) -> list[list[Title]]:
         def attempt(some: list[Reading], limited: bool) -> list[list[Title]]:
             width = max(choice.width, n + 1)
-            found = decode(self._decoder(), self._vocabulary, some, choice, width, limited)
+            found = decode(head.decoder, head.vocabulary, some, choice, width, limited)
             return [
-                choose(drafts, reading, self._vocabulary, choice, self._postprocess)
+                choose(drafts, reading, head.vocabulary, choice, self._postprocess)
                 for drafts, reading in zip(found, some, strict=True)
             ]
 
@@ -97,5 +121,10 @@ def open_writer(folder: ModelFolder) -> CopyingWriter:
     vocabulary = Vocabulary(**folder.json("vocabulary.json"))
     config = folder.config
     return CopyingWriter(
-        Encoder(folder), vocabulary, graph, config["styles"], config["postprocess"]
+        Encoder(folder),
+        vocabulary,
+        graph,
+        config["styles"],
+        config["postprocess"],
+        config.get("kept"),
     )

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from crosshead.runtime.english import DANGLING, FUNCTION_WORDS, NEGATIONS
+from crosshead.runtime.english import DANGLING, FUNCTION_WORDS, NEGATIONS, REFUSALS
 from crosshead.runtime.folder import Graph
 from crosshead.runtime.passage import SHARES, Word
 from crosshead.runtime.search import State, beam_search
+from crosshead.runtime.sense import denied_roots, phrase_lengths, root, unfinished_keys
 from crosshead.runtime.vocabulary import END, NO_LIMIT, UNKNOWN, Vocabulary, budget_of
 from crosshead.runtime.writer import Request
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from crosshead.runtime.choosing import Choice
 
 _ABSENT = -1e4
+_LEAST_TO_INVENT = 5  # words; a shorter text is named in its own
+# What is left of a title's chance if it ends inside a name or, to meet a limit, any phrase.
+_UNFINISHED, _UNFINISHED_IN_LIMIT = 0.05, 1e-4
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +95,7 @@ class _Steps:
         self.weights = np.ones((len(readings), self.size + self.places), np.float32)
         self.weights[:, : self.size] = np.exp(-choice.invention_cost)
         free = FUNCTION_WORDS | DANGLING
+        self.weights[[len(reading.words) <= _LEAST_TO_INVENT for reading in readings]] = 0
         self.weights[:, [END, *(vocabulary.ids[w] for w in free if w in vocabulary.ids)]] = 1
         # A "not" that the text lacks turns its meaning round.
         self.weights[:, [vocabulary.ids[w] for w in NEGATIONS if w in vocabulary.ids]] = 0
@@ -100,11 +105,25 @@ class _Steps:
             self.prior[row, : len(keys)] = reading.prior
             self.first[row, : len(keys)] = [firsts.setdefault(k, i) for i, k in enumerate(keys)]
             self.ids[row, : len(keys)] = [vocabulary.ids.get(key, UNKNOWN) for key in keys]
+            if "not" in vocabulary.ids and any(key.endswith(("n't", "cannot")) for key in keys):
+                self.weights[row, vocabulary.ids["not"]] = 1
             self.weights[row, self.ids[row]] = 0
         self.weights[:, self.size :] = self.first == np.arange(self.places)
         self.weights[:, self.size] = 0
         self.same = (self.first[:, :, None] == self.first[:, None]).astype(np.float32)
+        self.early_end = _UNFINISHED_IN_LIMIT if limited else _UNFINISHED
         self.lengths = np.array([len(word) for word in vocabulary.words]) if limited else None
+        self.by_root: list[dict[str, list[int]]] = [{} for _ in readings]
+        self.unfinished = [unfinished_keys(r.words, names_only=not limited) for r in readings]
+        self.denied: list[list[int]] = []
+        for row, reading in enumerate(readings):
+            for token, word in enumerate(reading.words, self.size):
+                self.by_root[row].setdefault(root(word.key), []).append(token)
+            roots = denied_roots(reading.words, asserts=reading.request.style == "headline")
+            self.denied.append([token for one in roots for token in self._tokens_of(row, one)])
+
+    def _tokens_of(self, row: int, word_root: str) -> list[int]:
+        return self.by_root[row].get(word_root, []) + self.vocabulary.by_root.get(word_root, [])
 
     def key(self, row: int, token: int) -> str:
         if token < self.size:
@@ -155,19 +174,21 @@ class _Steps:
     def _forbid(
         self, chances: np.ndarray, rows: np.ndarray, history: np.ndarray, left: np.ndarray | None
     ) -> None:
-        """Repeats, an end where more is due, and words that do not fit."""
+        """Repeats, a lost "not", an end where more is due, and words that do not fit."""
         for index, row in enumerate(rows):
             for beam, tokens in enumerate(history[index].tolist()):
                 keys = [self._known_key(row, token) for token in tokens]
-                banned = [
-                    t for t, key in zip(tokens, keys, strict=True) if key not in FUNCTION_WORDS
-                ]
-                banned += tokens[-1:]
+                banned = tokens[-1:] + (self.denied[row] if REFUSALS.isdisjoint(keys) else [])
+                for key in keys:
+                    if key not in FUNCTION_WORDS:
+                        banned += self._tokens_of(row, root(key))
                 if not keys or keys[-1] in DANGLING:
                     banned.append(END)
+                elif keys[-1] in self.unfinished[row]:
+                    chances[index, beam, END] *= self.early_end
                 chances[index, beam, banned] = 0
             if left is not None and self.lengths is not None:
-                own = [len(word.key) for word in self.readings[row].words]
+                own = phrase_lengths(self.readings[row].words, self.unfinished[row])
                 lengths = np.concatenate([self.lengths, own])
                 too_long = lengths > left[index][:, None]
                 too_long[:, END] = False

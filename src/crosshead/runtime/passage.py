@@ -10,7 +10,7 @@ import numpy as np
 
 from crosshead.runtime.english import FILLERS, FUNCTION_WORDS
 from crosshead.runtime.pieces import Pieces
-from crosshead.runtime.words import WORD, WORD_OR_MARK, key_of
+from crosshead.runtime.words import ADDRESS, WORD, WORD_OR_MARK, key_of
 from crosshead.runtime.writer import Request
 
 # Words of the opening, and keywords. For headings this holds as many of the authors' words as
@@ -25,7 +25,6 @@ _REPEATED_PHRASES = 3
 _NOISES = frozenset({"um", "uh", "er", "erm", "hmm", "mm", "mm-hmm", "uh-huh"})
 _NOT_KEYWORDS = FUNCTION_WORDS | FILLERS
 _SPEAKER = re.compile(r"^[A-Z][^\n:.]{0,60}: ", re.MULTILINE)
-_ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+")
 _FORMULA = re.compile(r"\$(?=[^$\n]{0,200}?\\[a-z])[^$\n]{1,200}\$")  # TeX, which has a command
 
 
@@ -85,7 +84,7 @@ def read_passage(request: Request, pieces: Pieces, short: bool = False) -> Passa
 
 def _prose(text: str) -> str:
     """Without web addresses and formulas, and without the speakers' names if it is a dialogue."""
-    text = _FORMULA.sub(" ", _ADDRESS.sub(" ", text.replace("\r\n", "\n")))
+    text = _FORMULA.sub(" ", ADDRESS.sub(" ", text.replace("\r\n", "\n").replace("\xad", "")))
     turns = _SPEAKER.findall(text)
     return _SPEAKER.sub("", text) if len(turns) - len(set(turns)) >= 2 else text
 

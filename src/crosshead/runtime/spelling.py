@@ -7,6 +7,7 @@ from crosshead.runtime.passage import Word
 from crosshead.runtime.words import key_of
 
 _PLACES_A_WORD = 3  # kept as evidence
+_LONGEST_ACRONYM = 4
 
 
 def spell(
@@ -25,7 +26,13 @@ def spell(
         named = _beside_capital(keys, index, words, place)
         accidental = word.text[1:] == key[1:] and (word.opens or word.keyword) and not named
         plain = key in lower_case or (accidental and _uses(key, text))
-        spelt.append(key if plain and (accidental or shouted) else word.text)
+        stray = key == "the" and not _run_at(keys, index, words, place)
+        if plain and (accidental or shouted or stray):
+            spelt.append(key)
+        elif shouted and key.isalpha() and len(key) > _LONGEST_ACRONYM:
+            spelt.append(key.capitalize())
+        else:
+            spelt.append(word.text)
         if key not in FUNCTION_WORDS:
             evidence.update(_uses(word.text, text))
     first = spelt[0]

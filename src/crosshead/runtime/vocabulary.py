@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from crosshead.runtime.sense import root
+
 END, UNKNOWN = 0, 1  # END also starts a title
 SPECIAL = ("<end>", "<unknown>")
 
@@ -23,6 +25,13 @@ class Vocabulary:
     @cached_property
     def ids(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words)}
+
+    @cached_property
+    def by_root(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for number, word in enumerate(self.words):
+            found.setdefault(root(word), []).append(number)
+        return found
 
     @cached_property
     def lower_case(self) -> frozenset[str]:

@@ -3,14 +3,20 @@
 import re
 
 _LETTER = r"[\w\u0300-\u036f]"
+_PREFIX = (
+    r"[$€£](?=\d)|°|(?<![\w.])\.(?=[A-Z]{2})"
+    r"""|(?<![^\s(`"“])(?:[-−](?=\d)|(?:--|\.)(?=[a-z]{2})|/(?=[a-z]+/))"""
+)
+_LINK = r"[-./&@°]|::|['’](?!s\b)|(?<=\d)[,:–](?=\d)"
+_SUFFIX = r"\+\+|[#%+](?!\w)|(?<=\d)\([a-z]\)"
 _WORD = (
     r"(?:[A-Za-z]\.){2,}(?!\w)"
     r"|(?<=\w)['’]s\b"
-    rf"|(?:[$€£](?=\d)|(?<![\w.])\.(?=[A-Z]{{2}}))?{_LETTER}+"
-    rf"(?:(?:[-./&]|::|['’](?!s\b)|(?<=\d)[,:](?=\d)){_LETTER}+)*(?:\+\+|[#%](?!\w))?"
+    rf"|(?:{_PREFIX})?{_LETTER}+(?:(?:{_LINK}){_LETTER}+)*(?:{_SUFFIX})?"
 )
 WORD = re.compile(_WORD)
 WORD_OR_MARK = re.compile(rf"({_WORD})|\S")
+ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+")
 
 POSSESSIVE = "'s"
 NEIGHBOURS = 4  # sections on each side that a heading should set its own apart from

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from crosshead.runtime.folder import FORMAT_VERSION, ModelFolder, checksum
+from crosshead.runtime.folder import BUNDLED, FORMAT_VERSION, ModelFolder, checksum
 from crosshead.training.history import History
 from crosshead.training.presets import PRESETS
 from crosshead.training.settings import Job
@@ -56,7 +56,7 @@ def _command(job: Job, settings: dict[str, Any]) -> str:
     words = ["crosshead", "train", "--preset", job.preset, "--train", *map(_short, job.train)]
     if job.valid:
         words += ["--valid", *map(_short, job.valid)]
-    if job.start:
+    if job.start and not (job.start == BUNDLED and PRESETS[job.preset].from_bundled):
         words += ["--from", _short(job.start)]
     defaults = dataclasses.asdict(PRESETS[job.preset].settings)
     for key, value in settings.items():

@@ -99,17 +99,23 @@ def _prepare(trainer: Trainer, output: Output, recipe: dict[str, Any], began: fl
 def _publish(task: Task, history: History, output: Output) -> None:
     job, first, best = task.job, history.milestones[0], history.best
     with output.publishing() as folder:
-        if job.start and best.step == 0:
+        bettered = not (job.start and best.step == 0)
+        if bettered:
+            task.network.cpu().eval()
+            with torch.no_grad():
+                export = task.export(folder)
+            describe_model(folder, job, export, history)
+            if first.step == 0 and export.merit is not None:  # rounding can undo a small gain
+                bettered = export.merit > first.validation.merit
+        if job.start and not bettered:
+            best = first
+            for path in folder.iterdir():
+                path.unlink()
             copy_model(job.start, folder)
             log.warning(
                 "training did not better the starting model on the held-out data, so "
                 f"{output.path} is a copy of that model; more documents or minutes may help"
             )
-        else:
-            task.network.cpu().eval()
-            with torch.no_grad():
-                export = task.export(folder)
-            describe_model(folder, job, export, history)
         write_curve(history, folder)
     if first.step == 0:
         log.info(f"before: {describe(first.validation.scores)}")

@@ -55,7 +55,7 @@ def shuffled_rows(size: int, seed: int, first: int, count: int) -> np.ndarray:
     epochs, places = np.divmod(np.arange(first, first + count), size)
     rows = np.empty(count, np.int64)
     for epoch in np.unique(epochs):
-        rows[epochs == epoch] = _permutation(size, seed, int(epoch))[places[epochs == epoch]]
+        rows[epochs == epoch] = _epochs_of(size, seed)(int(epoch))[places[epochs == epoch]]
     return rows
 
 
@@ -68,8 +68,13 @@ def pad(rows: Sequence[Sequence[int] | np.ndarray], value: int, multiple: int = 
     return padded
 
 
-@functools.lru_cache(maxsize=2)
-def _permutation(size: int, seed: int, epoch: int) -> np.ndarray:
+@functools.lru_cache(maxsize=64)
+def _epochs_of(size: int, seed: int) -> Callable[[int], np.ndarray]:
+    """A cache for each source, so that taking turns does not shuffle them all again."""
+    return functools.lru_cache(maxsize=2)(functools.partial(_shuffled, size, seed))
+
+
+def _shuffled(size: int, seed: int, epoch: int) -> np.ndarray:
     rows = np.arange(size, dtype=np.uint32)
     np.random.default_rng([seed, epoch]).shuffle(rows)
     return rows

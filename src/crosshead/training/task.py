@@ -22,6 +22,7 @@ class Export:
     postprocess: Sequence[str]
     config: dict[str, Any] = field(default_factory=dict)
     card: str = ""  # Markdown
+    merit: float | None = None  # of the written files, where it is measured
 
 
 class Task(ABC):

@@ -64,4 +64,5 @@ def _open(package: Package) -> tuple[etree._Element, Body]:
     part, _ = package.related(package.main, "styles")
     body = Body(Styles(package.xml(part) if part else None, namespace))
     body.read(content)
+    body.find_typed_title()
     return root, body

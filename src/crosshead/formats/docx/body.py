@@ -7,6 +7,7 @@ from lxml import etree
 
 from crosshead.document import BlockKind
 from crosshead.formats.docx.styles import Look, Styles
+from crosshead.formats.masthead import typed_title
 
 _UNREAD = frozenset(
     {
@@ -59,6 +60,15 @@ class Body:
                 gallery = self.styles.value(element, "sdtPr", "docPartObj", "docPartGallery")
                 if gallery not in _GENERATED_PARTS:
                     self.read(element, place)
+
+    def find_typed_title(self) -> None:
+        """Most people make a title bold rather than give it the style."""
+        if self.title or not self.passages or self.passages[0].kind != "paragraph":
+            return
+        first, *following = ("\n".join(passage.texts) for passage in self.passages[:5])
+        if "\n" not in first and (title := typed_title(first, following)):
+            self.title = " ".join(title.split())
+            del self.passages[0]
 
     def _read_paragraph(self, paragraph: etree._Element, anchor: etree._Element) -> None:
         styles = self.styles

@@ -23,7 +23,7 @@ log = logging.getLogger("crosshead")
 
 _WARM_UP, _COOL_DOWN = 0.02, 0.7  # shares of the run
 _ENOUGH_HEADINGS = 100
-_KEPT_CONFIG = ("base_encoder", "layer", "reader_layers", "styles", "language")
+_KEPT_CONFIG = ("base_encoder", "layer", "reader_layers", "styles", "language", "kept")
 
 
 class _Heads(nn.ModuleDict):
@@ -72,18 +72,23 @@ class BundledTask(Task):
     def export(self, folder: Path) -> Export:
         copy_base(self.base, folder)
         config: dict[str, Any] = {k: v for k, v in self.base.config.items() if k in _KEPT_CONFIG}
-        if "titles" in self.heads:
-            self._settle_role_reader(folder)
+        titles = self.heads.get("titles")
+        if isinstance(titles, TitleHead):
+            config["kept"] = self._keep_earlier(folder, set(titles.batches.tables))
         for head in self.heads.values():
             config |= head.export(folder)
-        card = ""
-        if isinstance(titles := self.heads.get("titles"), TitleHead):
-            scores = describe(titles.validate_export(folder).scores)
-            card = f"Exported in int8, on the same texts: {scores}."
-        return Export("copying", POSTPROCESS, config, card)
+        if not isinstance(titles, TitleHead):
+            return Export("copying", POSTPROCESS, config)
+        exported = titles.validate_export(folder)
+        card = f"Exported in int8, on the same texts: {describe(exported.scores)}."
+        merit = exported.merit if len(self.heads) == 1 else None
+        return Export("copying", POSTPROCESS, config, card, merit)
 
-    def _settle_role_reader(self, folder: Path) -> None:
-        (folder / "role_reader.onnx").unlink(missing_ok=True)  # the new reader gives the vectors
+    def _keep_earlier(self, folder: Path, taught: set[str]) -> dict[str, int]:
+        """Settle which of the starting graphs stay in use. Here the new ones do everything."""
+        for path in (*folder.glob("*_reader.onnx"), *folder.glob("head*_decoder.onnx")):
+            path.unlink()
+        return {}
 
 
 class FinetuneTask(BundledTask):
@@ -96,6 +101,21 @@ class FinetuneTask(BundledTask):
                 "some hundreds work well"
             )
 
-    def _settle_role_reader(self, folder: Path) -> None:
-        if self.base.has("reader.onnx") and not self.base.has("role_reader.onnx"):
+    def _keep_earlier(self, folder: Path, taught: set[str]) -> dict[str, int]:
+        """The vectors, and any style that is not taught, stay exactly as they were."""
+        if not self.base.has("reader.onnx"):
+            return {}
+        if not self.base.has("role_reader.onnx"):
             shutil.copyfile(folder / "reader.onnx", folder / "role_reader.onnx")
+        kept = dict(self.base.config.get("kept", {}))
+        for style in self.base.config["styles"]:
+            copies = {name: folder / f"{style}_{name}.onnx" for name in ("reader", "decoder")}
+            if style in taught:
+                kept.pop(style, None)
+                for copy in copies.values():
+                    copy.unlink(missing_ok=True)
+            elif style not in kept:
+                kept[style] = len(self.base.json("vocabulary.json")["words"])
+                for name, copy in copies.items():
+                    shutil.copyfile(folder / f"{name}.onnx", copy)
+        return kept

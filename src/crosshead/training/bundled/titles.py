@@ -21,7 +21,7 @@ from crosshead.runtime.vocabulary import BUDGETS, Vocabulary
 from crosshead.runtime.writer import Request
 from crosshead.training.bundled.lexicon import build_vocabulary
 from crosshead.training.bundled.shelf import Shelf, titles_of
-from crosshead.training.bundled.title_batches import TitleBatches, style_of
+from crosshead.training.bundled.title_batches import LONGEST, TitleBatches, style_of
 from crosshead.training.graphs import as_graph, export_graph, read_weights
 from crosshead.training.history import Validation
 from crosshead.training.settings import Job
@@ -29,8 +29,8 @@ from crosshead.training.task import Batch
 
 POSTPROCESS = ("drop_open_brackets", "drop_repeats", "drop_dangling")
 _CHOICES = {
-    "heading": Choice(12, length_penalty=0.8, invention_cost=0.5, stock_cost=0.25),
-    "headline": Choice(24, length_penalty=1.0, invention_cost=0.7),
+    "heading": Choice(LONGEST["heading"], length_penalty=0.8, invention_cost=0.5, stock_cost=0.25),
+    "headline": Choice(LONGEST["headline"], length_penalty=1.0, invention_cost=0.7),
 }
 _CONSTRAINT_RISE = (0.05, 0.1)  # of the run, as steps 100,000 to 200,000 are of the paper's
 
