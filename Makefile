@@ -33,7 +33,7 @@ bench: .venv/ready
 	$(BENCH)/titles.py --data $(DATA)
 	$(BENCH)/boundaries.py --data $(DATA) --dips
 	$(BENCH)/speed.py --data $(DATA)
-	$(BENCH)/finetune.py --data $(DATA)
+	$(BENCH)/finetune.py --data $(DATA) --source react
 	$(BENCH)/serve.py --data $(DATA)
 	$(BENCH)/rouge.py --data $(DATA)
 	$(BENCH)/meaning.py --data $(DATA)
