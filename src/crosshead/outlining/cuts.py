@@ -72,8 +72,10 @@ def part_starts(finder: GapFinder) -> set[int] | None:
     They are its surest cuts, whichever others are made, so no edit moves a heading's level.
     """
     document = finder.document
+    if document.duration is not None or not _is_bare(document):
+        return None
     words = sum(len(block.text.split()) for block in document.blocks)
-    if words < _TWO_LEVELS or document.duration is not None or not _is_bare(document):
+    if words < _TWO_LEVELS:
         return None
     starts: set[int] = set()
     for start, end in _stretches(document):

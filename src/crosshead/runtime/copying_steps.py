@@ -112,9 +112,15 @@ class _Steps:
         self.weights[:, self.size] = 0
         self.same = (self.first[:, :, None] == self.first[:, None]).astype(np.float32)
         self.early_end = _UNFINISHED_IN_LIMIT if limited else _UNFINISHED
-        self.lengths = np.array([len(word) for word in vocabulary.words]) if limited else None
         self.by_root: list[dict[str, list[int]]] = [{} for _ in readings]
         self.unfinished = [unfinished_keys(r.words, names_only=not limited) for r in readings]
+        self.lengths: list[np.ndarray] | None = None  # the room that each token needs
+        if limited:
+            written = np.array([len(word) for word in vocabulary.words])
+            self.lengths = [
+                np.concatenate([written, phrase_lengths(reading.words, unfinished)])
+                for reading, unfinished in zip(readings, self.unfinished, strict=True)
+            ]
         self.denied: list[list[int]] = []
         for row, reading in enumerate(readings):
             for token, word in enumerate(reading.words, self.size):
@@ -188,8 +194,7 @@ class _Steps:
                     chances[index, beam, END] *= self.early_end
                 chances[index, beam, banned] = 0
             if left is not None and self.lengths is not None:
-                own = phrase_lengths(self.readings[row].words, self.unfinished[row])
-                lengths = np.concatenate([self.lengths, own])
+                lengths = self.lengths[row]
                 too_long = lengths > left[index][:, None]
                 too_long[:, END] = False
                 chances[index, :, : len(lengths)][too_long] = 0
