@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import unicodedata
 
 import numpy as np
 import pytest
@@ -91,6 +92,14 @@ def test_a_limit_does_not_cut_a_name_or_phrase(model, limit):
     text = "The council of San Francisco voted on Tuesday to ban leaf blowers from 2028."
     headline = model.title(text, style="headline", max_chars=limit)
     assert headline.split()[-1] not in ("San", "leaf")
+
+
+def test_decomposed_accents_change_no_title(model):
+    text = "The café in Málaga serves crème brûlée. Its crème brûlée made the café famous."
+    decomposed = model.suggest(unicodedata.normalize("NFD", text))[0]
+    assert [(unicodedata.normalize("NFC", t.text), t.confidence) for t in decomposed] == [
+        (title.text, title.confidence) for title in model.suggest(text)[0]
+    ]
 
 
 def test_a_text_of_one_word_is_named_by_it(model):

@@ -1,5 +1,6 @@
 """Where the bundled model's new sections go, and what they are called."""
 
+import textwrap
 from itertools import pairwise
 
 import pytest
@@ -66,6 +67,16 @@ def test_no_stretch_is_left_too_long(model):
     assert not list(long_stretches(formats.read_text(written)))
 
 
+def test_speakers_names_do_not_move_the_cuts(model):
+    def turns_cut(turns):
+        text = "\n\n".join(turns)
+        return [text[:cut].count("\n\n") for cut in model.divisions(text, [4])[0]]
+
+    turns = [turn for paragraph in PARAGRAPHS for turn in (paragraph, "Okay.", "I see. Go on.")]
+    named = [f"{('Project Manager', 'Ann')[n % 2]}: {turn}" for n, turn in enumerate(turns)]
+    assert turns_cut(named) == turns_cut(turns)
+
+
 @pytest.mark.parametrize(("opening", "top"), [("", 2), ("# Notes\n\n", 2), ("## Notes\n\n", 3)])
 def test_a_long_text_gets_two_levels_and_skips_none(model, opening, top):
     text = opening + "\n\n".join(p for p in PARAGRAPHS for _ in range(4500 // len(BODY.split())))
@@ -88,6 +99,17 @@ def test_the_first_heading_goes_below_a_title_line(model, separator, byline):
     written = outline.render()
     assert outline.title == "Notes from the Field"
     assert written.startswith(f"Notes from the Field{byline}\n\n## ")
+    assert model.outline(written).render() == written
+
+
+@pytest.mark.parametrize("width", [72, 10_000])
+def test_a_title_directly_above_a_wall_stays_above_the_first_heading(model, width):
+    wall = textwrap.fill(" ".join(PARAGRAPHS), width)
+    outline = model.outline(f"Notes from the Field\n{wall}\n")
+    written = outline.render()
+    assert outline.title == "Notes from the Field"
+    assert written.startswith("Notes from the Field\n\n## ")
+    assert len(outline.sections) > 1
     assert model.outline(written).render() == written
 
 

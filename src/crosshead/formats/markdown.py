@@ -74,7 +74,9 @@ def to_blocks(
             continue
         whole = [(span.first, span.stop, False)]
         for first, stop, wall in (
-            walls.divide(span, lines, plain) if span.first in wall_lines else whole
+            walls.divide(span, lines, plain, span is spans[0])
+            if span.first in wall_lines
+            else whole
         ):
             start, end = lines.extent(first, stop)
             text = commonmark.inline_text(lines.text(first, stop), references, literal=plain)

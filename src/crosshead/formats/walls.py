@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from crosshead.formats.commonmark import Lines, Span
+from crosshead.formats.masthead import typed_title
 
 WALL_SHARE = 0.9  # of a document's text, which leaves room for a title and a byline
 WALL_CHARS = 9_000  # a wall, whatever stands around it
@@ -80,10 +81,15 @@ def protected_spans(source: str, start: int, end: int, plain: bool) -> tuple[tup
     return tuple((start + first, start + last) for first, last in merged)
 
 
-def divide(span: Span, lines: Lines, plain: bool) -> Iterator[tuple[int, int, bool]]:
-    """A wall's own paragraphs, as ranges of lines, and whether each is a wall in turn."""
+def divide(span: Span, lines: Lines, plain: bool, opens: bool) -> Iterator[tuple[int, int, bool]]:
+    """A wall's own paragraphs, as ranges of lines, and whether each is a wall in turn.
+
+    One that `opens` the document may have a title for its first line.
+    """
     start, end = lines.extent(span.first, span.stop)
-    breaks = [span.first + n for n in _paragraph_starts(lines.texts[span.first : span.stop])]
+    texts = lines.texts[span.first : span.stop]
+    starts = _paragraph_starts(texts) or [1] * (opens and _has_title_line(texts))
+    breaks = [span.first + n for n in starts]
     if breaks:
         protected = protected_spans(lines.source, start, end, plain)
         breaks = [n for n in breaks if not _inside(protected, lines.starts[n])]
@@ -95,6 +101,13 @@ def divide(span: Span, lines: Lines, plain: bool) -> Iterator[tuple[int, int, bo
 def _inside(spans: tuple[tuple[int, int], ...], offset: int) -> bool:
     index = bisect_right(spans, offset, key=lambda span: span[1])
     return index < len(spans) and spans[index][0] < offset
+
+
+def _has_title_line(texts: list[str]) -> bool:
+    """Too short to have been wrapped, and above the start of a sentence."""
+    if len(texts) < 2 or len(texts[0]) > 0.6 * len(texts[1]) or texts[1][:1].islower():
+        return False
+    return bool(typed_title(texts[0], [" ".join(texts[1:5])]))
 
 
 def _paragraph_starts(texts: list[str]) -> list[int]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from crosshead.runtime.english import FUNCTION_WORDS
+from crosshead.runtime.words import is_ordinary
 
 Case = Literal["sentence", "title"]
 
@@ -45,9 +46,8 @@ def apply_case(heading: str, case: str) -> str:
 
     def keep_spelling(word: str, **_: object) -> str | None:
         core = word.strip("(),:?")
-        ordinary = core.replace("-", "").replace("'", "").replace("’", "").isalpha()
         meant = word == heading.split(" ")[0] and word.islower()  # as `kubectl` is
-        return None if ordinary and core[1:] == core[1:].lower() and not meant else word
+        return None if is_ordinary(core) and core[1:] == core[1:].lower() and not meant else word
 
     # The library guesses at names and acronyms too; only its first letters are wanted.
     pairs = zip(

@@ -11,6 +11,7 @@ import numpy as np
 from crosshead.document import Block, Document
 from crosshead.outlining.passages import Passages
 from crosshead.runtime.boundaries import Boundaries
+from crosshead.runtime.dialogue import is_dialogue, without_speaker
 
 _WORD = re.compile(r"(?<!\S)\S*?[^\W\d_]")
 _INNER_STOP = re.compile(r"[a-z]{2}[.?!][\"”')]? [A-Z]")
@@ -82,6 +83,7 @@ class GapFinder:
 
     def _written(self, blocks: Sequence[Block]) -> Iterator[_Sentence]:
         by_paragraph = _has_paragraphs(blocks)
+        dialogue = is_dialogue([block.text for block in blocks])
         announced = False
         for block in blocks:
             handicap = _UNLIKELY * (announced + (block.kind != "paragraph"))
@@ -99,6 +101,7 @@ class GapFinder:
                     if first:
                         yield _Sentence(text, False, self._inside(block, first))
                     else:
+                        text = without_speaker(text) if dialogue else text
                         yield _Sentence(text, by_paragraph, block.start, handicap)
             announced = block.text.endswith(":") and block.kind == "paragraph"
 

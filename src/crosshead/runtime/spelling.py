@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 
 from crosshead.runtime.english import FUNCTION_WORDS
 from crosshead.runtime.passage import Word
-from crosshead.runtime.words import key_of
+from crosshead.runtime.words import is_ordinary, key_of
 
 _PLACES_A_WORD = 3  # kept as evidence
 _LONGEST_ACRONYM = 4
@@ -24,7 +24,9 @@ def spell(
         word = words[place]
         # A capital that opens a sentence says nothing, unless a name goes on from it.
         named = _beside_capital(keys, index, words, place)
-        accidental = word.text[1:] == key[1:] and (word.opens or word.keyword) and not named
+        accidental = (
+            word.text[1:] == word.text[1:].lower() and (word.opens or word.keyword) and not named
+        )
         plain = key in lower_case or (accidental and _uses(key, text))
         stray = key == "the" and not _run_at(keys, index, words, place)
         if plain and (accidental or shouted or stray):
@@ -38,13 +40,9 @@ def spell(
     first = spelt[0]
     # `kubectl` and `iOS` stay as they are, where the text shows that it means them to.
     meant = any(word.opens and word.text == first for word in words) and not text.islower()
-    if first.islower() and _is_ordinary(first) and (first in lower_case or not meant):
+    if first.islower() and is_ordinary(first) and (first in lower_case or not meant):
         spelt[0] = first[0].upper() + first[1:]
     return spelt, tuple(sorted(evidence))
-
-
-def _is_ordinary(word: str) -> bool:
-    return word.replace("-", "").replace("'", "").replace("’", "").isalpha()
 
 
 def _run_at(keys: Sequence[str], index: int, words: list[Word], place: int) -> list[Word]:

@@ -1,6 +1,7 @@
 """Words as a heading copies them: `Node.js`, `C++`, `U.S.` and `$1,200` are each one."""
 
 import re
+import unicodedata
 
 _LETTER = r"[\w\u0300-\u036f]"
 _PREFIX = (
@@ -25,8 +26,14 @@ _SPACE_BEFORE_NONE = frozenset({",", ":", ";", "?", "!", ".", ")", "]", POSSESSI
 
 
 def key_of(word: str) -> str:
-    """The same for every spelling of a word that differs only in case or apostrophe."""
-    return word.lower().replace("’", "'")
+    """The same for every spelling of a word that differs only in case, apostrophe or encoding."""
+    key = word.lower()
+    return key if key.isascii() else unicodedata.normalize("NFC", key.replace("’", "'"))
+
+
+def is_ordinary(word: str) -> bool:
+    """Of letters, hyphens and apostrophes, unlike `node.js` or `x86`."""
+    return key_of(word).replace("-", "").replace("'", "").isalpha()
 
 
 def keys_in(text: str) -> list[str]:

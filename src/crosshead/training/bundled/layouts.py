@@ -1,16 +1,16 @@
 """A document without its headings, in the shapes that users bring."""
 
-import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from crosshead.corpus.examples import Article
+from crosshead.runtime.dialogue import is_dialogue, without_speaker
 from crosshead.runtime.sentences import split_sentences
 from crosshead.runtime.words import without_punctuation
 
-_SPEAKER = re.compile(r"[A-Z][^\n:.]{0,60}: ")
+_NAMED_SHARE = 0.4  # of the dialogues keep their speakers' names, as a wall of text would
 _PARAGRAPHS_SHARE, _CAPTIONS_SHARE = 0.4, 0.2  # the rest are punctuated walls of text
 _MISSED_STOP, _FALSE_STOP = 0.25, 0.2  # about as the sentence tagger errs
 
@@ -62,16 +62,17 @@ def lay_out(article: Article, random: np.random.Generator, size: int) -> Layout:
     if chance < 0.12:
         parts = (article.parts[random.integers(len(article.parts))],)
     whole = Layout([], [], [])
-    for part in parts:
+    longest = max((part.text for part in parts), key=len)
+    unnamed = random.random() > _NAMED_SHARE and is_dialogue(longest.split("\n\n"))
+    for count, part in enumerate(parts, 1):
         paragraphs = [paragraph for paragraph in part.text.split("\n\n") if paragraph.strip()]
-        dialogue = len(paragraphs) > 3 and all(map(_SPEAKER.match, paragraphs))
         for number, paragraph in enumerate(paragraphs):
-            text = paragraph.partition(": ")[2] if dialogue else paragraph
+            text = without_speaker(paragraph) if unnamed else paragraph
             for start, end in pairwise([*split_sentences(text), len(text)]):
                 whole.sentences.append(text[start:end])
                 whole.opens_paragraph.append(start == 0)
                 whole.cuts.append(start == 0 and number == 0)
-        if len(whole.sentences) >= size:
+        if len(whole.sentences) >= size and count > 1:  # or long sections would never end
             break
     return whole.first(size, int(random.integers(max(len(whole.sentences) - 3 * size // 2, 1))))
 

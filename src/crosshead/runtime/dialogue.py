@@ -1,0 +1,18 @@
+"""Transcripts that are plain text, with each turn after its speaker's name."""
+
+import re
+from collections.abc import Sequence
+
+SPEAKER = re.compile(r"^[A-Z][^\n:.]{0,60}: ", re.MULTILINE)
+
+_LABELLED_SHARE = 0.7
+
+
+def is_dialogue(paragraphs: Sequence[str]) -> bool:
+    """Names come back, which the terms of a glossary do not."""
+    names = [match[0] for paragraph in paragraphs if (match := SPEAKER.match(paragraph))]
+    return len(names) - len(set(names)) >= 2 and len(names) >= _LABELLED_SHARE * len(paragraphs)
+
+
+def without_speaker(turn: str) -> str:
+    return turn[match.end() :] if (match := SPEAKER.match(turn)) else turn
