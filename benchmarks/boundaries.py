@@ -4,7 +4,7 @@ python benchmarks/boundaries.py --data DIR [--model DIR] [--dips]
 """
 
 import argparse
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -32,9 +32,16 @@ def main() -> None:
     def outline(text: str) -> list[int]:
         return [section.start for section in model.outline(text).sections]
 
+    @cache  # two layouts differ only in white space
+    def vector(words: str) -> np.ndarray:
+        return model.embed(words)[0]
+
+    def embed(texts: list[str]) -> np.ndarray:
+        return np.stack([vector(" ".join(text.split())) for text in texts])
+
     systems: dict[str, Segmenter] = {"crosshead": outline, "TextTiling": text_tiling}
     if arguments.dips:
-        systems["Cosine dips"] = partial(cosine_dips, embed=model.embed)
+        systems["Cosine dips"] = partial(cosine_dips, embed=embed)
     print(f"| Data | Layout | {' | '.join(systems)} | Even cuts | No cuts |")
     print("|---" * (len(systems) + 4) + "|")
     for name, layouts in CASES.items():

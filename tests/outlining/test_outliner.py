@@ -67,6 +67,15 @@ def test_no_stretch_is_left_too_long(model):
     assert not list(long_stretches(formats.read_text(written)))
 
 
+@pytest.mark.parametrize("turn", ["Ann: {}", "Yeah, mm-hmm. {}"])
+def test_a_conversation_may_run_three_times_as_long(turn):
+    def stretches(text, count):
+        return len(list(long_stretches(formats.read_text("\n\n".join([text] * count)))))
+
+    said = turn.format(PARAGRAPHS[0])
+    assert (stretches(PARAGRAPHS[0], 30), stretches(said, 30), stretches(said, 60)) == (1, 0, 1)
+
+
 def test_speakers_names_do_not_move_the_cuts(model):
     def turns_cut(turns):
         text = "\n\n".join(turns)

@@ -10,7 +10,7 @@ import numpy as np
 
 from crosshead.document import Document
 from crosshead.outlining.gaps import GapFinder, count_words, is_protected
-from crosshead.outlining.stretches import MAX_WORDS
+from crosshead.outlining.stretches import MAX_WORDS, is_too_long
 from crosshead.runtime.dividing import (
     FEWEST_CHAPTERS,
     SHORT,
@@ -91,8 +91,8 @@ def _is_bare(document: Document) -> bool:
 
 
 def _divide(finder: GapFinder, start: int, end: int, origin: str, detail: Detail) -> list[int]:
-    texts = [block.text for block in finder.passages.blocks(start, end)]
-    size = sum(len(text.split()) for text in texts) / (_MARGIN_SHARE if origin == "new" else 1)
+    blocks = finder.passages.blocks(start, end)
+    size = sum(len(b.text.split()) for b in blocks) / (_MARGIN_SHARE if origin == "new" else 1)
     if origin != "bare" and size < _DIVISIBLE_WORDS[detail]:
         return []
     spoken = finder.document.duration is not None  # never written back, so never read twice
@@ -101,7 +101,7 @@ def _divide(finder: GapFinder, start: int, end: int, origin: str, detail: Detail
     threshold = THRESHOLDS[detail] + _DEFERENCE * (origin != "bare") - _MARGIN * (origin == "new")
     cuts: list[int] = []
     for merit, offset in _ranked(finder, start, end):
-        if merit <= threshold and (cuts or size <= _LONGEST[detail]):
+        if merit <= threshold and (cuts or not is_too_long(size, _LONGEST[detail], blocks)):
             break
         cuts.append(offset)
     return cuts

@@ -1,13 +1,15 @@
 """Stretches of prose that go on too long without a heading."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from crosshead.document import Document
+from crosshead.document import Block, Document
+from crosshead.runtime.dialogue import is_conversation
 
 MAX_WORDS = 800
+_TALK_FACTOR = 3  # a meeting's topics average over 1,300 words
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -17,12 +19,20 @@ class Stretch(NamedTuple):
     words: int
 
 
+def is_too_long(words: float, limit: int, blocks: Iterable[Block]) -> bool:
+    """Whether so many words in these blocks need a heading. A conversation may run longer."""
+    if not limit < words <= _TALK_FACTOR * limit:
+        return words > limit
+    return not is_conversation([block.text for block in blocks if block.kind == "paragraph"])
+
+
 def long_stretches(document: Document, max_words: int = MAX_WORDS) -> Iterator[Stretch]:
     """Only paragraphs and speech count: no heading could go inside a list, table or code."""
     line, counted = 1, 0
     for _, group in groupby(document.blocks, lambda block: block.kind == "heading"):
         prose = [block for block in group if block.kind in ("paragraph", "cue")]
-        if (words := sum(len(block.text.split()) for block in prose)) > max_words:
+        words = sum(len(block.text.split()) for block in prose)
+        if is_too_long(words, max_words, prose):
             line += len(_LINE_END.findall(document.source, counted, prose[0].start))
             counted = prose[0].start
             yield Stretch(f"page {prose[0].page}" if prose[0].page else f"line {line}", words)

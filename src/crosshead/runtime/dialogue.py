@@ -6,12 +6,20 @@ from collections.abc import Sequence
 SPEAKER = re.compile(r"^[A-Z][^\n:.]{0,60}: ", re.MULTILINE)
 
 _LABELLED_SHARE = 0.7
+_REPLY = re.compile(r"\b(?:yeah|yep|hmm|huh)\b", re.IGNORECASE)  # "mm-hmm" and "uh-huh" too
+_REPLY_SHARE = 0.01  # of the words
 
 
 def is_dialogue(paragraphs: Sequence[str]) -> bool:
     """Names come back, which the terms of a glossary do not."""
     names = [match[0] for paragraph in paragraphs if (match := SPEAKER.match(paragraph))]
     return len(names) - len(set(names)) >= 2 and len(names) >= _LABELLED_SHARE * len(paragraphs)
+
+
+def is_conversation(paragraphs: Sequence[str]) -> bool:
+    """With the speakers' names, or else with the noises that listeners make."""
+    text = " ".join(paragraphs)
+    return is_dialogue(paragraphs) or len(_REPLY.findall(text)) > _REPLY_SHARE * len(text.split())
 
 
 def without_speaker(turn: str) -> str:
