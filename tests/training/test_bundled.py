@@ -10,6 +10,7 @@ from support.tiny_bert import PAIRS, save_encoder
 from support.typed import PARAGRAPHS
 
 import crosshead
+from crosshead.training.bundled.verdicts import Verdict, digest_of
 from crosshead.training.graphs import export_graph, read_weights
 from crosshead.training.run import train
 
@@ -39,6 +40,45 @@ def test_the_preset_learns_a_tiny_set_by_heart_and_exports_it(tmp_path):
     assert model.title(texts) == TITLES
     assert len(model.outline(" ".join(texts), sections=3).sections) == 3
     assert model.embed(texts, "role").shape == (4, 128)
+
+
+def test_an_editors_headings_replace_the_authors(tmp_path):
+    edited = ["Town", "Summers", "Medals", "Buses"]
+    texts = [f"{text}\n\n{text} {text}" for text in TEXTS]
+    data = save_articles(tmp_path / "a.jsonl", texts, TITLES, 2)
+    verdicts = tmp_path / "verdicts.jsonl"
+    rows = [
+        {"digest": digest_of(text), "written": [title], "kept": ["No such words"]}
+        for text, title in zip(texts, edited, strict=True)
+    ]
+    verdicts.write_text("\r\n\r\n".join(map(json.dumps, rows)), "utf-8-sig")
+    encoder = save_encoder(tmp_path / "encoder", lowercase=True)
+    settings = {"encoder": str(encoder), "reader_layers": 1, "steps": 60, "validations": 1}
+    settings |= {"batch_size": 4, "heads": "titles", "learning_rate": 0.01, "precision": "fp32"}
+    settings |= {"verdicts": str(verdicts), "judged_share": 1.0}
+    train("bundled", [data], tmp_path / "model", valid=[data], overrides=settings)
+    assert crosshead.load(tmp_path / "model").title(texts) == edited
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("{", "line 1: is not a verdict"),
+        ('{"digest": "00", "written": "A heading"}', "line 1: a verdict needs"),
+        ('{"digest": "00", "written": ["A"], "paragraphs": [1]}', "line 1: a verdict needs"),
+        ('{"digest": "00", "written": ["A"]}', "no verdict on any of the training texts"),
+    ],
+)
+def test_verdicts_that_cannot_be_used_are_refused(run, tmp_path, line, cause):
+    data = save_articles(tmp_path / "a.jsonl", PARAGRAPHS, [*TITLES, "Ash", "Gas"], 10)
+    (tmp_path / "v.jsonl").write_text(line)
+    arguments = "--train", data, "-o", tmp_path / "m", "--set", f"verdicts={tmp_path / 'v.jsonl'}"
+    result = run("train", "--preset", "finetune", *arguments)
+    assert (result.status, cause in result.err, "v.jsonl" in result.err) == (1, True, True)
+
+
+def test_a_verdict_can_be_on_some_paragraphs_alone():
+    assert Verdict("", ["A"], paragraphs=[1, 3]).judged_text("a\n\nb\n\nc\n\nd") == "b\n\nc"
 
 
 def test_finetuning_learns_a_style_and_leaves_boundaries_and_vectors_alone(run, model, tmp_path):

@@ -148,29 +148,49 @@ class TitleNetwork(nn.Module):
         memory, prior, start, role = self.reader(
             batch["states"], batch["embeddings"], batch["features"], batch["padding"]
         )
-        # targets, present [batch, steps]; places [batch, steps, words]: where each target stands
-        targets, present, places = batch["targets"], batch["present"], batch["places"]
-        previous = functional.pad(targets[:, :-1], (1, 0))
-        matches = functional.pad(places[:, :-1], (0, 0, 1, 0))
-        inputs = self.decoder.inputs(memory, previous, matches, batch["budget"])
-        states, _ = self.decoder.gru(inputs.float(), start.float()[None])
-        used = matches.cumsum(1).clamp(max=1)
+        # targets, present [batch, titles, steps]; places [batch, titles, steps, words]
+        present = batch["present"]
+        previous = functional.pad(batch["targets"][:, :, :-1], (1, 0))
+        right = self._log_chances(batch, memory, prior, start, previous)
+        lengths = present.sum(2).clamp(min=1)
+        # Between a mean over words and one over titles, which is what scores are.
+        weights = present * (batch["weights"] / lengths.sqrt())[:, :, None]
+        title = -(right * weights).sum() / weights.sum()
+
+        logits, role_states = self.role_decoder(role, previous[:, 0])
+        guesses = functional.cross_entropy(
+            logits.flatten(0, 1), batch["targets"][:, 0].flatten(), reduction="none"
+        )
+        role_loss = (guesses * weights[:, 0].flatten()).sum() / weights.sum()
+        constraint = state_constraint(role, role_states, lengths[:, 0].long()).mean()
+        loss = title + batch["role_weight"] * (role_loss + batch["constraint_weight"] * constraint)
+        return {"loss": loss, "title": title, "role": role_loss, "constraint": constraint}
+
+    def _log_chances(
+        self,
+        batch: dict[str, Tensor],
+        memory: Tensor,
+        prior: Tensor,
+        start: Tensor,
+        previous: Tensor,
+    ) -> Tensor:
+        """Of each target [batch, titles, steps]. A text's titles share one reading of it."""
+        _, titles, steps = previous.shape
+        matches = functional.pad(batch["places"][:, :, :-1], (0, 0, 1, 0))
+        used = matches.cumsum(2).clamp(max=1)
+        previous, matches, used = (one.flatten(1, 2) for one in (previous, matches, used))
+        targets, places, budget, copied_only = (
+            batch[name].flatten(1, 2) for name in ("targets", "places", "budget", "copied_only")
+        )
+        inputs = self.decoder.inputs(memory, previous, matches, budget)
+        states, _ = self.decoder.gru(
+            inputs.float().reshape(-1, steps, inputs.shape[2]),
+            start.float().repeat_interleave(titles, 0)[None],
+        )
+        states = states.reshape(inputs.shape)
         scores = self.decoder.scores(states, inputs, memory, prior, matches, used)
 
         # A word is right whether it was written or copied, from any of its places.
-        written = scores.gather(2, targets[:, :, None]) + ABSENT * batch["copied_only"][:, :, None]
+        written = scores.gather(2, targets[:, :, None]) + ABSENT * copied_only[:, :, None]
         copied = scores[:, :, -places.shape[2] :] + ABSENT * (1 - places)
-        right = torch.cat([written, copied], dim=2).logsumexp(2)
-        # Between a mean over words and one over titles, which is what scores are.
-        weights = present / present.sum(1, keepdim=True).sqrt()
-        weights = weights / weights.sum()
-        title = -(right * weights).sum()
-
-        logits, role_states = self.role_decoder(role, previous)
-        guesses = functional.cross_entropy(
-            logits.flatten(0, 1), targets.flatten(), reduction="none"
-        )
-        role_loss = (guesses * weights.flatten()).sum()
-        constraint = state_constraint(role, role_states, present.sum(1).long()).mean()
-        loss = title + batch["role_weight"] * (role_loss + batch["constraint_weight"] * constraint)
-        return {"loss": loss, "title": title, "role": role_loss, "constraint": constraint}
+        return torch.cat([written, copied], dim=2).logsumexp(2).unflatten(1, (titles, steps))

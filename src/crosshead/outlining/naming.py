@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from crosshead.document import Title
 from crosshead.progress import Progress
 from crosshead.runtime.english import FILLERS, FUNCTION_WORDS
+from crosshead.runtime.sense import root
 from crosshead.runtime.words import NEIGHBOURS, WORD, keys_in
 from crosshead.runtime.writer import Request
 
@@ -67,6 +68,4 @@ def _near(row: int, texts: Sequence[str]) -> list[int]:
 def gist(heading: str) -> frozenset[str]:
     """The same for "The results" and "Result"."""
     keys = keys_in(heading)
-    return frozenset(
-        key.removesuffix("s") for key in keys if key not in FUNCTION_WORDS
-    ) or frozenset(keys)
+    return frozenset(root(key) for key in keys if key not in FUNCTION_WORDS) or frozenset(keys)

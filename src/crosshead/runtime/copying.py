@@ -29,11 +29,17 @@ class _Head(NamedTuple):
     vocabulary: Vocabulary
 
 
+def kept_graphs(style: str) -> dict[str, str]:
+    """For the reader and the decoder, the name of the earlier copy that a style may keep."""
+    return {name: f"{style}_{name}" for name in ("reader", "decoder")}
+
+
 def _kept_head(
     graph: Callable[[str], Graph], vocabulary: Vocabulary, style: str, words: int
 ) -> _Head:
     earlier = replace(vocabulary, words=vocabulary.words[:words])
-    return _Head(graph(f"{style}_reader"), graph(f"{style}_decoder"), earlier)
+    reader, decoder = map(graph, kept_graphs(style).values())
+    return _Head(reader, decoder, earlier)
 
 
 class CopyingWriter:

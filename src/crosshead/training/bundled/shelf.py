@@ -4,14 +4,16 @@ import json
 import zlib
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from crosshead.corpus.examples import Article, Pair, Part, read_examples
-from crosshead.errors import CrossheadError
+from crosshead.errors import CrossheadError, InputError
 from crosshead.files import replacing
+from crosshead.training.bundled.verdicts import Verdict, digest_of, read_verdicts
 from crosshead.training.settings import Job
 from crosshead.training.store import shuffled_rows
 
@@ -48,13 +50,21 @@ class Shelf:
             for number, (split, name, long_titles) in enumerate(json.loads(str(arrays["sources"]))):
                 rows = arrays[f"articles{number}"], arrays[f"titled{number}"]
                 sources[split].append(Source(name, *rows, long_titles))
+            # [verdicts, 3]: its article's start, its part's place there, and its own start
+            self.judged: np.ndarray = arrays.get("judged", np.zeros((0, 3), np.int64))
         self.train, self.valid = sources["train"], sources["valid"]
 
     def article(self, start: int) -> Article:
+        title, parts = self._line(start)
+        return Article("", title, tuple(Part(*part) for part in parts))
+
+    def verdict(self, start: int) -> Verdict:
+        return Verdict(**self._line(start))
+
+    def _line(self, start: int) -> Any:
         with self._path.open("rb") as file:
             file.seek(start)
-            title, parts = json.loads(file.readline())
-        return Article("", title, tuple(Part(*part) for part in parts))
+            return json.loads(file.readline())
 
 
 def shares(sizes: list[int]) -> np.ndarray:
@@ -88,6 +98,8 @@ def _articles(paths: list[Path], skip: tuple[str, ...]) -> Iterator[tuple[Articl
 
 def _stock(job: Job, path: Path, index: Path) -> None:
     found: list[tuple[str, Source]] = []
+    verdicts = read_verdicts(Path(job.settings.verdicts)) if job.settings.verdicts else {}
+    judged = array("q")
     with path.open("wb") as file:
         for split, paths in (("train", job.train), ("valid", job.valid)):
             groups: dict[str, list[Path]] = {}
@@ -103,6 +115,10 @@ def _stock(job: Job, path: Path, index: Path) -> None:
                     articles.extend((start, len(parts)))
                     titled.extend(n for i, title in enumerate(titles) if title for n in (start, i))
                     pair_words += len(titles[0].split()) if is_pair else 0
+                    for place, part in enumerate(article.parts if verdicts else ()):
+                        for verdict in verdicts.pop(digest_of(part.text), ()):
+                            judged.extend((start, place, file.tell()))
+                            file.write(json.dumps(asdict(verdict)).encode() + b"\n")
                 whole, parts_titled = (
                     np.array(a, np.int64).reshape(-1, 2) for a in (articles, titled)
                 )
@@ -119,10 +135,20 @@ def _stock(job: Job, path: Path, index: Path) -> None:
                 "records with a text and a title, and some hundreds of them if you can"
             )
     arrays = {"sources": np.array(json.dumps([(n, s.name, s.long_titles) for n, s in found]))}
+    arrays["judged"] = _taught(np.array(judged, np.int64).reshape(-1, 3), found, job)
     for number, (_, source) in enumerate(found):
         arrays |= {f"articles{number}": source.articles, f"titled{number}": source.titled}
     with replacing(index) as file:
         np.savez(file, **arrays)  # type: ignore[arg-type]
+
+
+def _taught(judged: np.ndarray, found: list[tuple[str, Source]], job: Job) -> np.ndarray:
+    """The verdicts on texts that are not for validation."""
+    held = np.concatenate([source.articles[:, 0] for split, source in found if split == "valid"])
+    judged = judged[~np.isin(judged[:, 0], held)]
+    if job.settings.verdicts and not len(judged):
+        raise InputError(job.settings.verdicts, "has no verdict on any of the training texts")
+    return judged
 
 
 def _hold_aside(source: Source, seed: int) -> list[tuple[str, Source]]:

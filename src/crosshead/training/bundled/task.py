@@ -4,12 +4,14 @@ import logging
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import torch
 from torch import nn
 
 from crosshead.errors import CrossheadError
+from crosshead.runtime.copying import kept_graphs
+from crosshead.runtime.writer import Style
 from crosshead.training.bundled.base import copy_base, open_base
 from crosshead.training.bundled.boundaries import BoundaryHead
 from crosshead.training.bundled.shelf import Shelf
@@ -21,7 +23,7 @@ from crosshead.training.task import Batch, Export, Task
 
 log = logging.getLogger("crosshead")
 
-_WARM_UP, _COOL_DOWN = 0.02, 0.7  # shares of the run
+_WARM_UP = 0.02  # of the run
 _ENOUGH_HEADINGS = 100
 _KEPT_CONFIG = ("base_encoder", "layer", "reader_layers", "styles", "language", "kept")
 
@@ -62,7 +64,8 @@ class BundledTask(Task):
         return torch.optim.AdamW(rated, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
     def rate_factor(self, step: int, steps: int, history: Sequence[Validation]) -> float:
-        return min((step + 1) / max(_WARM_UP * steps, 10), 1, (1 - step / steps) / _COOL_DOWN)
+        cooled = (1 - step / steps) / max(self.job.settings.cool_down, 1 / steps)
+        return min((step + 1) / max(_WARM_UP * steps, 10), 1, cooled)
 
     def validate(self) -> Validation:
         each = [head.validate() for head in self.heads.values()]
@@ -86,8 +89,9 @@ class BundledTask(Task):
 
     def _keep_earlier(self, folder: Path, taught: set[str]) -> dict[str, int]:
         """Settle which of the starting graphs stay in use. Here the new ones do everything."""
-        for path in (*folder.glob("*_reader.onnx"), *folder.glob("head*_decoder.onnx")):
-            path.unlink()
+        kept = [name for style in get_args(Style) for name in kept_graphs(style).values()]
+        for name in ("role_reader", *kept):
+            (folder / f"{name}.onnx").unlink(missing_ok=True)
         return {}
 
 
@@ -109,7 +113,7 @@ class FinetuneTask(BundledTask):
             shutil.copyfile(folder / "reader.onnx", folder / "role_reader.onnx")
         kept = dict(self.base.config.get("kept", {}))
         for style in self.base.config["styles"]:
-            copies = {name: folder / f"{style}_{name}.onnx" for name in ("reader", "decoder")}
+            copies = {name: folder / f"{copy}.onnx" for name, copy in kept_graphs(style).items()}
             if style in taught:
                 kept.pop(style, None)
                 for copy in copies.values():

@@ -16,8 +16,11 @@ class CopyingSettings(Settings):
     vocabulary: int = 4000  # words; with --from, how many may be added
     learning_rate: float = 1.2e-3  # of the new layers
     reader_rate: float = 0.25  # the pretrained layers' share of it
+    cool_down: float = 0.7  # the share of the run over which the rate falls to nothing
     caption_share: float = 0.08  # of the texts, shown without capitals or punctuation
     short_share: float = 0.0  # of the batches, read at half their length and about half the cost
+    verdicts: str = ""  # a file of the headings that an editor would give the training texts
+    judged_share: float = 0.4  # of the steps, where there are verdicts
     role_weight: float = 0.3
     boundary_rows: int = 4  # of 128 sentences, a step
     skip_ids: tuple[str, ...] = ()  # leave out the records whose id begins with one of these
@@ -26,7 +29,7 @@ class CopyingSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require_at_least(1, "reader_layers", "boundary_rows", "valid_size")
-        self.require_at_least(0, "vocabulary", "short_share")
+        self.require_at_least(0, "vocabulary", "short_share", "cool_down", "judged_share")
         self.require_at_least(0, "learning_rate", "reader_rate", "caption_share", "role_weight")
         if not self.heads:
             raise SettingError("heads must name titles, boundaries or both")
