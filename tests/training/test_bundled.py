@@ -100,6 +100,12 @@ def test_finetuning_learns_a_style_and_leaves_boundaries_and_vectors_alone(run, 
     assert tuned.divisions(text, [3, 5]) == model.divisions(text, [3, 5])
 
 
+def test_finetuning_on_little_data_ends_long_before_its_minutes(tmp_path):
+    data = save_articles(tmp_path / "a.jsonl", TEXTS, TITLES, 5)
+    history = train("finetune", [data], tmp_path / "m", minutes=1, overrides={"batch_size": 1})
+    assert history.steps == 3 * 16  # a fifth of the 20 headings is held aside
+
+
 def test_documents_without_headings_are_too_little_to_learn_from(run, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs" / "a.md").write_text(f"## Only one\n\n{PARAGRAPHS[0]}\n")

@@ -21,6 +21,7 @@ def plan(trainer: Trainer, began: float, validation_seconds: float) -> tuple[int
     spent = time.monotonic() - began
     left = (1 - _OVERHEAD_SHARE) * budget - spent - validations * validation_seconds
     steps = max(int(max(left, _LEAST_SHARE * budget) / step_seconds), 1)
+    steps = min(steps, trainer.task.most_steps() or steps)
     return trainer.hardware.agree((steps, validations))
 
 

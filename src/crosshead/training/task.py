@@ -45,6 +45,10 @@ class Task(ABC):
     def rate_factor(self, step: int, steps: int, history: Sequence[Validation]) -> float:
         """What each group's first learning rate is multiplied by at a step, counted from 0."""
 
+    def most_steps(self) -> int | None:
+        """The most that are of use, however many minutes are given."""
+        return None
+
     def after_step(self, step: int, steps: int) -> None:  # noqa: B027
         """Change the weights outside the optimiser."""
 

@@ -25,6 +25,7 @@ log = logging.getLogger("crosshead")
 
 _WARM_UP = 0.02  # of the run
 _ENOUGH_HEADINGS = 100
+_PASSES, _FEWEST_STEPS = 3, 40  # more passes learn the examples by heart, and score worse on others
 _KEPT_CONFIG = ("base_encoder", "layer", "reader_layers", "styles", "language", "kept")
 
 
@@ -98,12 +99,15 @@ class BundledTask(Task):
 class FinetuneTask(BundledTask):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        headings = sum(len(source.titled) for source in self.shelf.train)
-        if headings < _ENOUGH_HEADINGS:
+        self.headings = sum(len(source.titled) for source in self.shelf.train)
+        if self.headings < _ENOUGH_HEADINGS:
             log.warning(
-                f"{headings} headings are too little to learn a style from with any certainty; "
-                "some hundreds work well"
+                f"{self.headings} headings are too little to learn a style from with any "
+                "certainty; some hundreds work well"
             )
+
+    def most_steps(self) -> int:
+        return max(_PASSES * self.headings // self.job.settings.batch_size, _FEWEST_STEPS)
 
     def _keep_earlier(self, folder: Path, taught: set[str]) -> dict[str, int]:
         """The vectors, and any style that is not taught, stay exactly as they were."""

@@ -46,8 +46,8 @@ PRESETS = {
         CopyingSettings(
             minutes=5,
             clip_norm=1.0,
-            validations=16,
-            patience=6,
+            batch_size=16,
+            validations=1,  # a few documents are too noisy a guide to choose among many
             validate_first=True,
             heads=("titles",),
             style="heading",
