@@ -13,11 +13,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import crosshead
 from crosshead.corpus.examples import read_pairs
 from crosshead.evaluation.rouge import rouge_l
+from crosshead.runtime.encoder import Encoder
+from crosshead.runtime.folder import BUNDLED, ModelFolder
+from crosshead.runtime.passage import Passage, read_passage
+from crosshead.runtime.writer import Request
 
 PEER = "google/flan-t5-base"
 PROMPT = "Generate a title for this article: "
@@ -78,6 +83,21 @@ def load_peer(folder: Path) -> Callable[[list[str]], list[str]]:
     return write
 
 
+def encoder_rate(texts: list[str]) -> float:
+    """Passages a second through the six layers that titles need, and nothing else."""
+    folder = ModelFolder(BUNDLED)
+    encoder, reader = Encoder(folder), folder.graph("reader")
+    passages = [read_passage(Request(text), encoder.pieces) for text in texts]
+
+    def encode(passage: Passage) -> None:
+        reader(**{name: array[None] for name, array in encoder.read(passage).items()})
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(encode, passages))
+    return len(texts) / (time.perf_counter() - began)
+
+
 def race(data: Path, peer: Path) -> None:
     sets = [list(read_pairs(data / f"{name}/test-pairs.jsonl.xz")) for name in ("wiki", "docs")]
     pairs = [pair for one in sets for pair in one[:: len(one) // TEXTS][:TEXTS]]
@@ -91,6 +111,7 @@ def race(data: Path, peer: Path) -> None:
         rate = len(texts) / (time.perf_counter() - began)
         score = statistics.mean(rouge_l(t, p.titles) for t, p in zip(titles, pairs, strict=True))
         print(f"| {name} | {rate:.1f} | {100 * score:.1f} |", flush=True)
+    print(f"| crosshead's encoder alone | {encoder_rate(texts):.1f} | |")
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Text = str | Path
 
-_BATCH = 16
+_BATCH = 32
 
 
 class Model:

@@ -1,7 +1,7 @@
 """From the beam's drafts to titles: tidied, ranked, spelt, and given a confidence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from crosshead.document import Title
@@ -33,7 +33,8 @@ def choose(
     vocabulary: Vocabulary,
     choice: Choice,
     steps: Sequence[str],
-) -> list[Title]:
+) -> Iterator[Title]:
+    """The best first. Each is spelt only when it is asked for."""
     merits: dict[tuple[str, ...], float] = {}
     sureness: dict[tuple[str, ...], float] = {}
     for draft in [draft for draft in drafts if draft.ended] or drafts:
@@ -54,11 +55,9 @@ def choose(
     ranked = sorted(
         merits, key=lambda keys: -merits[keys] - choice.consensus * math.log(agreement[keys] + 1e-9)
     )
-    titles = []
     for keys in ranked:
         words, evidence = spell(keys, reading.words, reading.request.text, vocabulary.lower_case)
-        titles.append(Title(join(words), round(sureness[keys], 3), evidence))
-    return titles
+        yield Title(join(words), round(sureness[keys], 3), evidence)
 
 
 def _tells(key: str) -> bool:

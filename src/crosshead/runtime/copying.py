@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from crosshead.document import Title
 from crosshead.errors import ModelError
 from crosshead.runtime.choosing import Choice, choose
-from crosshead.runtime.copying_steps import Reading, decode
+from crosshead.runtime.copying_steps import Draft, Reading, decode
 from crosshead.runtime.encoder import Encoder
 from crosshead.runtime.folder import Graph, ModelFolder
 from crosshead.runtime.language import is_in_language
@@ -86,10 +87,11 @@ class CopyingWriter:
         def attempt(some: list[Reading], limited: bool) -> list[list[Title]]:
             width = max(choice.width, n + 1)
             found = decode(head.decoder, head.vocabulary, some, choice, width, limited)
-            return [
-                choose(drafts, reading, head.vocabulary, choice, self._postprocess)
-                for drafts, reading in zip(found, some, strict=True)
-            ]
+            return [chosen(drafts, reading) for drafts, reading in zip(found, some, strict=True)]
+
+        def chosen(drafts: list[Draft], reading: Reading) -> list[Title]:
+            ranked = choose(drafts, reading, head.vocabulary, choice, self._postprocess)
+            return list(islice(ranked, n if reading.request.max_chars is None else None))
 
         def fitting(titles: list[Title], reading: Reading) -> list[Title]:
             limit = reading.request.max_chars
