@@ -4,7 +4,7 @@ import textwrap
 from itertools import pairwise
 
 import pytest
-from support.typed import PARAGRAPHS
+from support.typed import PARAGRAPHS, WALL
 
 from crosshead import formats
 from crosshead.outlining.casing import apply_case, case_of
@@ -67,13 +67,19 @@ def test_no_stretch_is_left_too_long(model):
     assert not list(long_stretches(formats.read_text(written)))
 
 
-@pytest.mark.parametrize("turn", ["Ann: {}", "Yeah, mm-hmm. {}"])
+@pytest.mark.parametrize("turn", ["Ann: {}\n\nBo: Go on.", "Yeah, mm-hmm. {}"])
 def test_a_conversation_may_run_three_times_as_long(turn):
     def stretches(text, count):
         return len(list(long_stretches(formats.read_text("\n\n".join([text] * count)))))
 
     said = turn.format(PARAGRAPHS[0])
     assert (stretches(PARAGRAPHS[0], 30), stretches(said, 30), stretches(said, 60)) == (1, 0, 1)
+
+
+def test_a_transcript_without_blank_lines_passes_the_check_once_outlined(model):
+    written = model.outline("\n".join([f"Ann: {PARAGRAPHS[0]}\nBo: Go on."] * 60)).render()
+    assert not list(long_stretches(formats.read_text(written)))
+    assert model.outline(written).render() == written
 
 
 def test_speakers_names_do_not_move_the_cuts(model):
@@ -111,9 +117,8 @@ def test_the_first_heading_goes_below_a_title_line(model, separator, byline):
     assert model.outline(written).render() == written
 
 
-@pytest.mark.parametrize("width", [72, 10_000])
-def test_a_title_directly_above_a_wall_stays_above_the_first_heading(model, width):
-    wall = textwrap.fill(" ".join(PARAGRAPHS), width)
+@pytest.mark.parametrize("wall", [WALL, textwrap.fill(WALL, 72), "\n".join(PARAGRAPHS)])
+def test_a_title_directly_above_a_wall_stays_above_the_first_heading(model, wall):
     outline = model.outline(f"Notes from the Field\n{wall}\n")
     written = outline.render()
     assert outline.title == "Notes from the Field"

@@ -88,7 +88,9 @@ def divide(span: Span, lines: Lines, plain: bool, opens: bool) -> Iterator[tuple
     """
     start, end = lines.extent(span.first, span.stop)
     texts = lines.texts[span.first : span.stop]
-    starts = _paragraph_starts(texts) or [1] * (opens and _has_title_line(texts))
+    starts = _paragraph_starts(texts)
+    if opens and 1 not in starts and _has_title_line(texts):
+        starts.insert(0, 1)
     breaks = [span.first + n for n in starts]
     if breaks:
         protected = protected_spans(lines.source, start, end, plain)

@@ -10,7 +10,7 @@ import numpy as np
 
 from crosshead.document import Document
 from crosshead.outlining.gaps import GapFinder, count_words, is_protected
-from crosshead.outlining.stretches import MAX_WORDS, is_too_long
+from crosshead.outlining.stretches import MAX_WORDS, limit_for
 from crosshead.runtime.dividing import (
     FEWEST_CHAPTERS,
     SHORT,
@@ -99,9 +99,10 @@ def _divide(finder: GapFinder, start: int, end: int, origin: str, detail: Detail
     if spoken and origin == "new" and size < 3 * _LONGEST[detail]:
         return []
     threshold = THRESHOLDS[detail] + _DEFERENCE * (origin != "bare") - _MARGIN * (origin == "new")
+    too_long = size > _LONGEST[detail] and size > limit_for(blocks, _LONGEST[detail])
     cuts: list[int] = []
     for merit, offset in _ranked(finder, start, end):
-        if merit <= threshold and (cuts or not is_too_long(size, _LONGEST[detail], blocks)):
+        if merit <= threshold and (cuts or not too_long):
             break
         cuts.append(offset)
     return cuts

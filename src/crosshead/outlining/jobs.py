@@ -118,7 +118,7 @@ def _process(
 ) -> Result:
     findings = tuple(
         f"{job.name}, {stretch.place}: {stretch.words:,} words without a heading "
-        f"(the limit is {request.max_words:,}); add one, or run crosshead outline --in-place"
+        f"(the limit is {stretch.limit:,}); add one, or run crosshead outline --in-place"
         for stretch in (long_stretches(document, request.max_words) if request.max_words else ())
     )
     if model is None or request.only_checks:

@@ -17,13 +17,13 @@ _LINE_END = re.compile(r"\r\n?|\n")
 class Stretch(NamedTuple):
     place: str  # "line 12", or "page 3"
     words: int
+    limit: int
 
 
-def is_too_long(words: float, limit: int, blocks: Iterable[Block]) -> bool:
-    """Whether so many words in these blocks need a heading. A conversation may run longer."""
-    if not limit < words <= _TALK_FACTOR * limit:
-        return words > limit
-    return not is_conversation([block.text for block in blocks if block.kind == "paragraph"])
+def limit_for(blocks: Iterable[Block], max_words: int) -> int:
+    """The most words that these blocks may have under one heading."""
+    prose = " ".join(block.text for block in blocks if block.kind == "paragraph")
+    return max_words * (_TALK_FACTOR if is_conversation(prose) else 1)
 
 
 def long_stretches(document: Document, max_words: int = MAX_WORDS) -> Iterator[Stretch]:
@@ -32,7 +32,8 @@ def long_stretches(document: Document, max_words: int = MAX_WORDS) -> Iterator[S
     for _, group in groupby(document.blocks, lambda block: block.kind == "heading"):
         prose = [block for block in group if block.kind in ("paragraph", "cue")]
         words = sum(len(block.text.split()) for block in prose)
-        if is_too_long(words, max_words, prose):
+        if words > max_words and words > (limit := limit_for(prose, max_words)):
             line += len(_LINE_END.findall(document.source, counted, prose[0].start))
             counted = prose[0].start
-            yield Stretch(f"page {prose[0].page}" if prose[0].page else f"line {line}", words)
+            place = f"page {prose[0].page}" if prose[0].page else f"line {line}"
+            yield Stretch(place, words, limit)

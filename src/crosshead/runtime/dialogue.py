@@ -1,11 +1,14 @@
 """Transcripts that are plain text, with each turn after its speaker's name."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 SPEAKER = re.compile(r"^[A-Z][^\n:.]{0,60}: ", re.MULTILINE)
 
 _LABELLED_SHARE = 0.7
+_TURN = re.compile(r"(?:^|[.?!…] )([A-Z][^:.?!]{0,60}): ")
+_LONGEST_TURN = 300  # words, on average
 _REPLY = re.compile(r"\b(?:yeah|yep|hmm|huh)\b", re.IGNORECASE)  # "mm-hmm" and "uh-huh" too
 _REPLY_SHARE = 0.01  # of the words
 
@@ -16,10 +19,12 @@ def is_dialogue(paragraphs: Sequence[str]) -> bool:
     return len(names) - len(set(names)) >= 2 and len(names) >= _LABELLED_SHARE * len(paragraphs)
 
 
-def is_conversation(paragraphs: Sequence[str]) -> bool:
-    """With the speakers' names, or else with the noises that listeners make."""
-    text = " ".join(paragraphs)
-    return is_dialogue(paragraphs) or len(_REPLY.findall(text)) > _REPLY_SHARE * len(text.split())
+def is_conversation(text: str) -> bool:
+    """By speakers who take turns or the noises that listeners make, however the lines are laid."""
+    words = text.split()
+    turns = [count for count in Counter(_TURN.findall(" ".join(words))).values() if count > 1]
+    named = len(turns) > 1 and sum(turns) * _LONGEST_TURN > len(words)
+    return named or len(_REPLY.findall(text)) > _REPLY_SHARE * len(words)
 
 
 def without_speaker(turn: str) -> str:

@@ -114,7 +114,7 @@ def _publish(task: Task, history: History, output: Output) -> None:
             copy_model(job.start, folder)
             log.warning(
                 "training did not better the starting model on the held-out data, so "
-                f"{output.path} is a copy of that model; more documents or minutes may help"
+                f"{output.path} is a copy of that model; more documents may help"
             )
         write_curve(history, folder)
     if first.step == 0:

@@ -13,7 +13,7 @@ import numpy as np
 from crosshead.corpus.examples import Article, Pair, Part, read_examples
 from crosshead.errors import CrossheadError, InputError
 from crosshead.files import replacing
-from crosshead.training.bundled.verdicts import Verdict, digest_of, read_verdicts
+from crosshead.training.bundled.verdicts import Verdict, read_verdicts, take_verdicts
 from crosshead.training.settings import Job
 from crosshead.training.store import shuffled_rows
 
@@ -115,10 +115,9 @@ def _stock(job: Job, path: Path, index: Path) -> None:
                     articles.extend((start, len(parts)))
                     titled.extend(n for i, title in enumerate(titles) if title for n in (start, i))
                     pair_words += len(titles[0].split()) if is_pair else 0
-                    for place, part in enumerate(article.parts if verdicts else ()):
-                        for verdict in verdicts.pop(digest_of(part.text), ()):
-                            judged.extend((start, place, file.tell()))
-                            file.write(json.dumps(asdict(verdict)).encode() + b"\n")
+                    for place, verdict in take_verdicts(article, verdicts):
+                        judged.extend((start, place, file.tell()))
+                        file.write(json.dumps(asdict(verdict)).encode() + b"\n")
                 whole, parts_titled = (
                     np.array(a, np.int64).reshape(-1, 2) for a in (articles, titled)
                 )
@@ -144,9 +143,13 @@ def _stock(job: Job, path: Path, index: Path) -> None:
 
 def _taught(judged: np.ndarray, found: list[tuple[str, Source]], job: Job) -> np.ndarray:
     """The verdicts on texts that are not for validation."""
-    held = np.concatenate([source.articles[:, 0] for split, source in found if split == "valid"])
-    judged = judged[~np.isin(judged[:, 0], held)]
-    if job.settings.verdicts and not len(judged):
+    if not job.settings.verdicts:
+        return judged
+    articles = np.concatenate([one.articles[:, 0] for split, one in found if split == "train"])
+    held = {tuple(row) for split, one in found if split == "valid" for row in one.titled}
+    free = np.array([(start, place) not in held for start, place, _ in judged], bool)
+    judged = judged[free & np.isin(judged[:, 0], articles)]
+    if not len(judged):
         raise InputError(job.settings.verdicts, "has no verdict on any of the training texts")
     return judged
 

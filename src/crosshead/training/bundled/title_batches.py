@@ -22,6 +22,7 @@ from crosshead.training.bundled.title_examples import (
     neighbours_of,
 )
 from crosshead.training.presets.copying import CopyingSettings
+from crosshead.training.settings import SettingError
 from crosshead.training.task import Batch
 
 LONGEST = {"heading": 12, "headline": 24}  # words and marks
@@ -64,6 +65,8 @@ class TitleBatches:
             self.headline_share += share * (style == "headline")
         if "heading" not in self.tables:
             self.headline_share = 1.0
+            if settings.verdicts:
+                raise SettingError("verdicts are on headings, and this data has only headlines")
         long = any(s.long_titles and style_of(s, settings) == "heading" for s in shelf.train)
         self.longest = LONGEST | ({"heading": LONGEST["headline"]} if long else {})
 
@@ -81,7 +84,7 @@ class TitleBatches:
             rows = draw(self.tables[style], settings.seed, number, settings.batch_size)
             short = random.random() < settings.short_share
             examples = [self._authored(row, style, short, random) for row in rows]
-            examples = [e for e in examples if self._teaches(e, style)] or examples
+        examples = [e for e in examples if self._teaches(e, style)] or examples
         arrays = self._collate(examples[rank::processes] or examples[:1], style)
         role_weight = settings.role_weight * (style == "heading" and not judged)
         arrays["role_weight"] = np.array(role_weight, np.float32)

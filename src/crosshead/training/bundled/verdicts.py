@@ -3,9 +3,11 @@
 import hashlib
 import json
 import lzma
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from crosshead.corpus.examples import Article
 from crosshead.errors import InputError
 
 
@@ -18,7 +20,8 @@ class Verdict:
     paragraphs: list[int] | None = None  # the first and the one past the last; None for all
 
     def judged_text(self, text: str) -> str:
-        return "\n\n".join(text.split("\n\n")[slice(*self.paragraphs or [None])])
+        first, last = self.paragraphs or (0, None)
+        return "\n\n".join(text.split("\n\n")[first:last])
 
 
 def digest_of(text: str) -> str:
@@ -41,6 +44,16 @@ def read_verdicts(path: Path) -> dict[str, list[Verdict]]:
     return found
 
 
+def take_verdicts(
+    article: Article, verdicts: dict[str, list[Verdict]]
+) -> Iterator[tuple[int, Verdict]]:
+    """Each with its part's place. They leave `verdicts`, so a repeated text gets them once."""
+    for place, part in enumerate(article.parts if verdicts else ()):
+        for verdict in verdicts.pop(digest_of(part.text), ()):
+            if verdict.judged_text(part.text).strip():
+                yield place, verdict
+
+
 def _parse(line: bytes, path: Path, number: int) -> Verdict:
     try:
         verdict = Verdict(**json.loads(line))
@@ -52,12 +65,17 @@ def _parse(line: bytes, path: Path, number: int) -> Verdict:
         and _holds(verdict.kept, str)
         and isinstance(verdict.author_kept, bool)
         and verdict.written
-        and (verdict.paragraphs is None or _holds(verdict.paragraphs, int))
-        and len(verdict.paragraphs or "..") == 2
+        and (verdict.paragraphs is None or _is_range(verdict.paragraphs))
     ):
-        needs = "a digest, lists of headings with one or more written, and two paragraphs or none"
+        needs = (
+            "a digest, lists of headings with one or more written, and any paragraphs as a range"
+        )
         raise InputError(path, f"a verdict needs {needs}", number)
     return verdict
+
+
+def _is_range(ends: list[int]) -> bool:
+    return _holds(ends, int) and len(ends) == 2 and 0 <= ends[0] < ends[1]
 
 
 def _holds(values: object, kind: type) -> bool:
