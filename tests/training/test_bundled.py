@@ -63,7 +63,7 @@ def test_an_editors_headings_replace_the_authors(tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("{", "line 1: is not a verdict"),
+        ('{"title": "A"}', "line 1: is not a verdict"),
         ('{"digest": "00", "written": "A heading"}', "line 1: a verdict needs"),
         ('{"digest": "00", "written": ["A"], "paragraphs": [1]}', "line 1: a verdict needs"),
         ('{"digest": "00", "written": ["A"]}', "no verdict on any of the training texts"),

@@ -1,14 +1,13 @@
 """An editor's verdicts on headings. They name a text by its digest, and hold none of it."""
 
 import hashlib
-import json
-import lzma
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from crosshead.corpus.examples import Article
 from crosshead.errors import InputError
+from crosshead.formats.records import Record, read_records
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,11 @@ def digest_of(text: str) -> str:
 
 
 def read_verdicts(path: Path) -> dict[str, list[Verdict]]:
-    """From JSON Lines in UTF-8, plain or as .xz, by digest."""
+    """By digest."""
     found: dict[str, list[Verdict]] = {}
-    try:
-        with (lzma.open if path.suffix == ".xz" else open)(path, "rb") as file:
-            for number, line in enumerate(file, 1):
-                if line.strip():
-                    verdict = _parse(line, path, number)
-                    found.setdefault(verdict.digest, []).append(verdict)
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise InputError(path, f"cannot be read as verdicts ({error})") from error
+    for record in read_records(path):
+        verdict = _parse(record, path)
+        found.setdefault(verdict.digest, []).append(verdict)
     return found
 
 
@@ -54,11 +48,11 @@ def take_verdicts(
                 yield place, verdict
 
 
-def _parse(line: bytes, path: Path, number: int) -> Verdict:
+def _parse(record: Record, path: Path) -> Verdict:
     try:
-        verdict = Verdict(**json.loads(line))
-    except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(path, f"is not a verdict ({error})", number) from error
+        verdict = Verdict(**record.fields)
+    except TypeError as error:
+        raise InputError(path, f"is not a verdict ({error})", record.line) from error
     if not (
         isinstance(verdict.digest, str)
         and _holds(verdict.written, str)
@@ -70,7 +64,7 @@ def _parse(line: bytes, path: Path, number: int) -> Verdict:
         needs = (
             "a digest, lists of headings with one or more written, and any paragraphs as a range"
         )
-        raise InputError(path, f"a verdict needs {needs}", number)
+        raise InputError(path, f"a verdict needs {needs}", record.line)
     return verdict
 
 
