@@ -22,6 +22,7 @@ from crosshead.runtime.writer import Request, Space, Style
 
 READER_OUTPUTS = ("memory", "prior", "start", "role")
 DECODER_OUTPUTS = ("chances", "next_state")
+_WIDENINGS = (1, 6)  # of the beam; in a tight limit, every draft of a narrow one can end in "to"
 
 
 class _Head(NamedTuple):
@@ -84,8 +85,8 @@ class CopyingWriter:
     def _write(
         self, head: _Head, readings: list[Reading], choice: Choice, n: int
     ) -> list[list[Title]]:
-        def attempt(some: list[Reading], limited: bool) -> list[list[Title]]:
-            width = max(choice.width, n + 1)
+        def attempt(some: list[Reading], limited: bool, widening: int = 1) -> list[list[Title]]:
+            width = max(choice.width, n + 1) * widening
             found = decode(head.decoder, head.vocabulary, some, choice, width, limited)
             return [chosen(drafts, reading) for drafts, reading in zip(found, some, strict=True)]
 
@@ -99,10 +100,11 @@ class CopyingWriter:
 
         titles = attempt(readings, limited=False)
         long = [i for i, found in enumerate(titles) if found[:1] != fitting(found[:1], readings[i])]
-        for row, found in zip(
-            long, attempt([readings[i] for i in long], limited=True), strict=True
-        ):
-            titles[row] = found
+        for widening in _WIDENINGS:
+            again = attempt([readings[row] for row in long], True, widening)
+            for row, found in zip(long, again, strict=True):
+                titles[row] = found
+            long = [row for row in long if not fitting(titles[row], readings[row])]
         return [fitting(found, r)[:n] for found, r in zip(titles, readings, strict=True)]
 
     def _read(self, request: Request, reader: Graph) -> Reading:

@@ -95,8 +95,9 @@ class _Steps:
         self.weights = np.ones((len(readings), self.size + self.places), np.float32)
         self.weights[:, : self.size] = np.exp(-choice.invention_cost)
         free = FUNCTION_WORDS | DANGLING
+        self.weights[:, [vocabulary.ids[w] for w in free if w in vocabulary.ids]] = 1
         self.weights[[len(reading.words) <= _LEAST_TO_INVENT for reading in readings]] = 0
-        self.weights[:, [END, *(vocabulary.ids[w] for w in free if w in vocabulary.ids)]] = 1
+        self.weights[:, END] = 1
         # A "not" that the text lacks turns its meaning round.
         self.weights[:, [vocabulary.ids[w] for w in NEGATIONS if w in vocabulary.ids]] = 0
         for row, reading in enumerate(readings):

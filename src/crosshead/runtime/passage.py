@@ -8,14 +8,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from crosshead.runtime.dialogue import SPEAKER
 from crosshead.runtime.english import FILLERS, FUNCTION_WORDS
 from crosshead.runtime.pieces import Pieces
 from crosshead.runtime.words import ADDRESS, WORD, WORD_OR_MARK, key_of
 from crosshead.runtime.writer import Request
 
-# Words of the opening, and keywords. For headings this holds as many of the authors' words as
-# the first 95 words would.
-SHARES = {"heading": (56, 15), "headline": (87, 8)}
+# Words of the opening, and keywords. For headings, an opening of 70 words would bring only 1% more
+# of an editor's headings within reach, at a third more time.
+SHARES = {"heading": (44, 15), "headline": (87, 8)}
 _SHORT_SHARES = {"heading": (23, 8), "headline": (43, 4)}  # for cheap training steps
 FEATURES = 16
 
@@ -24,7 +25,6 @@ _LONGEST_WORD = 40  # characters; what is longer is an address or a hash
 _REPEATED_PHRASES = 3
 _NOISES = frozenset({"um", "uh", "er", "erm", "hmm", "mm", "mm-hmm", "uh-huh"})
 _NOT_KEYWORDS = FUNCTION_WORDS | FILLERS
-_SPEAKER = re.compile(r"^[A-Z][^\n:.]{0,60}: ", re.MULTILINE)
 _FORMULA = re.compile(r"\$(?=[^$\n]{0,200}?\\[a-z])[^$\n]{1,200}\$")  # TeX, which has a command
 
 
@@ -85,8 +85,8 @@ def read_passage(request: Request, pieces: Pieces, short: bool = False) -> Passa
 def _prose(text: str) -> str:
     """Without web addresses and formulas, and without the speakers' names if it is a dialogue."""
     text = _FORMULA.sub(" ", ADDRESS.sub(" ", text.replace("\r\n", "\n").replace("\xad", "")))
-    turns = _SPEAKER.findall(text)
-    return _SPEAKER.sub("", text) if len(turns) - len(set(turns)) >= 2 else text
+    turns = SPEAKER.findall(text)
+    return SPEAKER.sub("", text) if len(turns) - len(set(turns)) >= 2 else text
 
 
 def _keywords(
@@ -129,7 +129,7 @@ def _features(words: list[Word], keys: list[str], request: Request) -> np.ndarra
                 key in late,
                 key in seen,
                 text[:1].isupper() and not word.opens,
-                text[1:] != key[1:],
+                text[1:] != text[1:].lower(),
                 not key.isalpha(),
                 word.opens,
                 word.closes,

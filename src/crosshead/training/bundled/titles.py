@@ -29,7 +29,7 @@ from crosshead.training.task import Batch
 
 POSTPROCESS = ("drop_open_brackets", "drop_repeats", "drop_dangling")
 _CHOICES = {
-    "heading": Choice(LONGEST["heading"], length_penalty=0.8, invention_cost=0.25, stock_cost=0.15),
+    "heading": Choice(LONGEST["heading"], length_penalty=0.6, stock_cost=0.1),
     "headline": Choice(LONGEST["headline"], length_penalty=1.0, invention_cost=0.7),
 }
 _CONSTRAINT_RISE = (0.05, 0.1)  # of the run, as steps 100,000 to 200,000 are of the paper's
