@@ -19,10 +19,6 @@ from pathlib import Path
 import crosshead
 from crosshead.corpus.examples import read_pairs
 from crosshead.evaluation.rouge import rouge_l
-from crosshead.runtime.encoder import Encoder
-from crosshead.runtime.folder import BUNDLED, ModelFolder
-from crosshead.runtime.passage import Passage, read_passage
-from crosshead.runtime.writer import Request
 
 PEER = "google/flan-t5-base"
 PROMPT = "Generate a title for this article: "
@@ -85,6 +81,12 @@ def load_peer(folder: Path) -> Callable[[list[str]], list[str]]:
 
 def encoder_rate(texts: list[str]) -> float:
     """Passages a second through the six layers that titles need, and nothing else."""
+    # Imported late, to keep numpy out of the memory of the cold starts.
+    from crosshead.runtime.encoder import Encoder
+    from crosshead.runtime.folder import BUNDLED, ModelFolder
+    from crosshead.runtime.passage import Passage, read_passage
+    from crosshead.runtime.writer import Request
+
     folder = ModelFolder(BUNDLED)
     encoder, reader = Encoder(folder), folder.graph("reader")
     passages = [read_passage(Request(text), encoder.pieces) for text in texts]
